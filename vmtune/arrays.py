@@ -1,0 +1,19 @@
+"""Names for the array types in signatures."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
+Vectors: TypeAlias = NDArray[np.float32]
+
+# A structured array and one of its rows. Kernels read the fields as attributes, which mypy cannot follow.
+Records: TypeAlias = Any
+Record: TypeAlias = Any
+
+Four: TypeAlias = tuple[float, float, float, float]
+
+NONE = -1  # in place of an index

@@ -1,0 +1,1 @@
+"""Compiled parts that trackers, metrics and label-free scores share."""

@@ -1,0 +1,42 @@
+"""Overlap of boxes, in TrackEval's order of operations: the last bit decides cases on a threshold."""
+
+from vmtune.arrays import Floats, Four
+from vmtune.kernels.jit import inline
+
+EPS = 2.0**-52
+
+
+@inline
+def box_at(boxes: Floats, row: int) -> Four:
+    return boxes[row, 0], boxes[row, 1], boxes[row, 2], boxes[row, 3]
+
+
+@inline
+def corners(box: Four) -> Four:
+    left, top, width, height = box
+    return left, top, left + width, top + height
+
+
+@inline
+def area(a: Four) -> float:
+    return (a[2] - a[0]) * (a[3] - a[1])
+
+
+@inline
+def touch(a: Four, b: Four) -> bool:
+    """Whether two boxes, as corners, share any area. `&` spares three branches that cannot be predicted."""
+    return (a[0] < b[2]) & (b[0] < a[2]) & (a[1] < b[3]) & (b[1] < a[3])
+
+
+@inline
+def intersection(a: Four, b: Four) -> float:
+    return max(0.0, min(a[2], b[2]) - max(a[0], b[0])) * max(0.0, min(a[3], b[3]) - max(a[1], b[1]))
+
+
+@inline
+def iou(a: Four, b: Four) -> float:
+    """Intersection over union of two boxes given as corners."""
+    if not (area(a) > EPS and area(b) > EPS):
+        return 0.0
+    shared = intersection(a, b)
+    return shared / (area(a) + area(b) - shared)

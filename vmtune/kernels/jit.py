@@ -1,0 +1,77 @@
+"""How functions are compiled, and where the machine code is kept."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from vmtune.cache import cache_folder
+from vmtune.errors import log
+
+F = TypeVar("F", bound=Callable[..., Any])
+PACKAGE = Path(__file__).parents[1]
+
+
+def kernel(function: F) -> F:
+    """An entry point from Python: compiled on first use, kept on disk, and run without the GIL."""
+    folder = _code_folder()
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return numba.njit(cache=folder is not None, nogil=True, error_model="numpy", _nrt=True)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def routine(function: F) -> F:
+    """A part of a kernel that may allocate arrays."""
+    return register_jitable(error_model="numpy", _nrt=True)(function)
+
+
+def inner(function: F) -> F:
+    """A part of a kernel that allocates nothing, and so need not count references to its arrays."""
+    return register_jitable(error_model="numpy", _nrt=False)(function)
+
+
+def inline(function: F) -> F:
+    """An `inner` function that is so small, or called so often, that the call would cost more than it."""
+    return register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function)
+
+
+def pasted(function: F) -> F:
+    """Becomes part of its caller. Only so can an `inner` function be given a function, or a view returned."""
+    return numba.njit(inline="always")(function)
+
+
+def summation(function: F) -> F:
+    """An `inner` function whose sums may be reordered, which lets them use vector instructions."""
+    return register_jitable(error_model="numpy", _nrt=False, fastmath={"reassoc", "contract"})(function)
+
+
+@cache
+def _code_folder() -> Path | None:
+    # numba does not notice when a called function in another file changes, so all kernel sources name the folder.
+    sources = (path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
+    digest = hashlib.sha256(b"".join(source for source in sources if b"vmtune.kernels" in source))
+    return cache_folder("kernels", digest.hexdigest()[:16])
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run, once."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("vmtune"):
+            self.said = True
+            log.info("compiling the kernels that this command uses; later runs reuse them")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

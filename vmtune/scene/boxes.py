@@ -1,0 +1,121 @@
+"""Detections, tracks and labels: rows sorted by frame, with one array for each column."""
+
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vmtune.arrays import Flags, Floats, Ints, Vectors
+
+_NOT_COLUMNS = {"start", "ids", "min_height"}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Boxes:
+    """Frames count from 0 here, and from 1 in files."""
+
+    start: Ints
+    """Frame f owns rows `start[f]:start[f + 1]`."""
+    boxes: Floats
+    """Left, top, width and height in pixels."""
+    classes: Ints | None = None
+
+    @classmethod
+    def from_rows(cls, frames: Ints, length: int, **values: Any) -> Self:
+        """Sort rows by frame. The order inside a frame decides ties, and so is kept."""
+        start = np.concatenate([[0], np.cumsum(np.bincount(frames, minlength=length))])
+        unsorted = cls(start=start, **values)
+        if (np.diff(frames) >= 0).all():
+            return unsorted._take(slice(None), start)
+        return unsorted._take(np.argsort(frames, kind="stable"), start)
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    @property
+    def length(self) -> int:
+        """The number of frames, empty ones included."""
+        return len(self.start) - 1
+
+    @cached_property
+    def frames(self) -> Ints:
+        return np.repeat(np.arange(self.length), np.diff(self.start))
+
+    @cached_property
+    def most_in_a_frame(self) -> int:
+        return int(np.diff(self.start).max(initial=0))
+
+    def rows_of(self, frame: int) -> slice:
+        return slice(self.start[frame], self.start[frame + 1])
+
+    def where(self, keep: Flags) -> Self:
+        rows = np.flatnonzero(keep)
+        return self._take(rows, np.searchsorted(rows, self.start))
+
+    def clip(self, first: int, stop: int) -> Self:
+        """Frames `first` to `stop - 1`, as a clip of their own."""
+        start = self.start[first : stop + 1]
+        return self._take(slice(start[0], start[-1]), start - start[0])
+
+    def _take(self, rows: Ints | slice, start: Ints) -> Self:
+        columns = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _NOT_COLUMNS}
+        taken: dict[str, Any] = {
+            name: np.ascontiguousarray(column[rows]) for name, column in columns.items() if column is not None
+        }
+        return replace(self, start=start, **taken)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Detections(Boxes):
+    scores: Floats
+    """In the detector's own units."""
+    embeddings: Vectors | None = None
+    """Unit length, or zero where a box has no appearance."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tracks(Boxes):
+    identity: Ints
+    """For each row, its place in `ids`."""
+    ids: Ints
+    """The ids as files show them. They may be huge, so arrays are sized by `identity` instead."""
+    source: Ints | None = None
+    """The detection behind each row, or -1 for a predicted box, where the tracker tells."""
+
+
+class Role(IntEnum):
+    """What a label row means for scoring."""
+
+    SCORED = 0
+    UNSCORED = 1  # not counted, and a track on it is a false positive
+    DISTRACTOR = 2  # not counted, nor is the track matched to it
+    REGION = 3  # unmatched tracks that lie mostly inside it are not counted
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Labels(Tracks):
+    """What tracks are scored against: true labels, or a reference estimated without any."""
+
+    roles: NDArray[np.int8]
+    weights: Floats
+    """The chance that the box is a real object: 1 for true labels."""
+    min_height: float = -np.inf
+    """Unmatched tracks no taller than this are not counted."""
+
+    @classmethod
+    def of(cls, tracks: Tracks, weights: Floats | None = None) -> "Labels":
+        """Tracks taken as the truth."""
+        return cls(
+            **{f.name: getattr(tracks, f.name) for f in fields(Tracks)},
+            roles=np.full(len(tracks), Role.SCORED, np.int8),
+            weights=np.ones(len(tracks)) if weights is None else weights,
+        )
+
+
+def number_ids(row_ids: Ints) -> dict[str, Any]:
+    """The `ids` and `identity` of tracks, from an id for each row."""
+    ids, identity = np.unique(row_ids, return_inverse=True)
+    return {"ids": ids, "identity": identity}

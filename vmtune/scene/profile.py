@@ -1,0 +1,66 @@
+"""The few facts about scenes from which defaults and search ranges follow. No label is read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vmtune.arrays import Floats
+from vmtune.scene.boxes import Detections
+from vmtune.scene.scene import Scene
+
+LEVELS = np.linspace(0, 1, 101)
+STRANGER_SAMPLES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    fps: float
+    lowest_score: float
+    median_score: float
+    highest_score: float
+    score_quantiles: Floats
+    """At `LEVELS`, of the scores under the highest: some detectors give most boxes exactly 1."""
+    stranger_distance: float | None
+    """Median cosine distance between boxes of one frame. None without embeddings."""
+
+    @staticmethod
+    def of(scene: Scene) -> "Profile":
+        scores = scene.detections.scores if len(scene.detections) else np.ones(1)
+        below_top = scores[scores < scores.max()]
+        return Profile(
+            fps=scene.fps,
+            lowest_score=float(scores.min()),
+            median_score=float(np.median(scores)),
+            highest_score=float(scores.max()),
+            score_quantiles=np.quantile(np.append(below_top, scores.max()), LEVELS),
+            stranger_distance=_stranger_distance(scene.detections),
+        )
+
+    @staticmethod
+    def pooled(profiles: Sequence["Profile"]) -> "Profile":
+        """One profile for settings that several scenes share."""
+        distances = [p.stranger_distance for p in profiles if p.stranger_distance is not None]
+        return Profile(
+            fps=float(np.median([p.fps for p in profiles])),
+            lowest_score=min(p.lowest_score for p in profiles),
+            median_score=min(p.median_score for p in profiles),
+            highest_score=max(p.highest_score for p in profiles),
+            score_quantiles=np.quantile([p.score_quantiles for p in profiles], LEVELS),
+            stranger_distance=float(np.median(distances)) if len(distances) == len(profiles) else None,
+        )
+
+    @property
+    def has_unit_scores(self) -> bool:
+        return self.lowest_score >= 0 and self.highest_score <= 1
+
+
+def _stranger_distance(detections: Detections) -> float | None:
+    vectors = detections.embeddings
+    if vectors is None:
+        return None
+    rows = np.flatnonzero(np.diff(detections.frames) == 0)
+    rows = rows[:: len(rows) // STRANGER_SAMPLES + 1]
+    if not len(rows):  # never two objects at once
+        return 1.0
+    return max(float(np.median(1 - np.einsum("ij,ij->i", vectors[rows], vectors[rows + 1]))), 1e-3)
