@@ -1,0 +1,53 @@
+"""Matching tracks to detections: a stage offers pairs with a gain each, then accepts the best set."""
+
+from vmtune.arrays import Four, Records
+from vmtune.kernels.assignment import choose_best, set_edge
+from vmtune.kernels.geometry import box_at, corners, iou, touch
+from vmtune.kernels.jit import inline, pasted
+from vmtune.trackers.lifecycle import take
+from vmtune.trackers.state import Frame, State
+
+
+@inline
+def admit(state: State, frame: Frame, min_score: float) -> None:
+    """Put the detections that reach a score up for matching."""
+    for detection in range(len(frame.scores)):
+        state.free[detection] = frame.scores[detection] >= min_score
+
+
+@inline
+def offer(state: State, slot: int, detection: int, gain: float) -> None:
+    """Allow a pair. One track's offers must follow each other."""
+    set_edge(state.edges[state.tally[0].offers], slot, detection, gain)
+    state.tally[0].offers += 1
+
+
+@pasted
+def offers(state: State) -> Records:
+    return state.edges[: state.tally[0].offers]
+
+
+@inline
+def offer_overlaps(state: State, frame: Frame, slot: int, predicted: Four, floor: float) -> None:
+    """Offer a track each free detection, for the IoU that it has above `floor`."""
+    own = corners(predicted)
+    for detection in range(len(frame.boxes)):
+        other = corners(box_at(frame.boxes, detection))
+        if touch(own, other) & (state.free[detection] != 0):
+            gain = iou(own, other) - floor
+            if gain > 0:
+                offer(state, slot, detection, gain)
+
+
+@inline
+def accept_best(state: State, frame: Frame, min_gain: float) -> None:
+    """Match for the greatest total gain, then refuse the pairs under `min_gain`.
+
+    A gate can go here or in the offers. The two pick different pairs, so each tracker keeps its own rule.
+    """
+    if state.tally[0].offers:
+        choose_best(offers(state), state.columns)
+        for edge in offers(state):
+            if edge.chosen and edge.gain >= min_gain:
+                take(state, frame, state.tracks[edge.row], edge.column)
+        state.tally[0].offers = 0

@@ -1,0 +1,67 @@
+"""A tracker is its settings: one declaration gives each its default, limits, search range and help."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from vmtune.errors import InputError, notice, unknown
+from vmtune.scene import Scene, Tracks
+from vmtune.scene.profile import Profile
+from vmtune.trackers.ranges import Choice, Scores, Search
+
+
+class Tracker(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def track(self, scene: Scene) -> Tracks:
+        """Run over a whole scene."""
+
+    @property
+    def needs_embeddings(self) -> bool:
+        return False
+
+    @classmethod
+    def searched(cls) -> dict[str, Search | Choice]:
+        """The parameters that tuning may change, with their ranges."""
+        marks = ((name, mark) for name, field in cls.model_fields.items() for mark in field.metadata)
+        return {name: mark for name, mark in marks if isinstance(mark, Search | Choice)}
+
+    def changed(self, **values: Any) -> Self:
+        """A validated copy with other values."""
+        try:
+            return self.model_validate({name: getattr(self, name) for name in self.model_fields_set} | values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            key = fault["loc"][0] if fault["loc"] else "settings"
+            if fault["type"] == "extra_forbidden":
+                raise unknown(f"{self.name} parameter", key, type(self).model_fields) from None
+            raise InputError(f"{self.name} {key} = {fault['input']!r}: {fault['msg'].lower()}") from None
+
+    def fitted_to(self, profile: Profile) -> Self:
+        """Move default score thresholds, which assume scores in 0..1, to the scene's own scale.
+
+        A default of 0.3 then lies 30% of the way from the lowest score to the median. Values that the
+        user gave stay as they are.
+        """
+        defaults = {
+            name: getattr(self, name)
+            for name, mark in self.searched().items()
+            if isinstance(mark, Scores)
+            and name not in self.model_fields_set
+            and getattr(self, name) is not None
+        }
+        if not defaults or (profile.has_unit_scores and max(defaults.values()) < profile.highest_score):
+            return self
+        low, span = profile.lowest_score, profile.median_score - profile.lowest_score
+        moved = {name: low + share * span for name, share in defaults.items()}
+        notice(
+            f"scores run from {low:g} to {profile.highest_score:g}, so {self.name} starts from "
+            + ", ".join(f"{name} {value:.4g}" for name, value in moved.items())
+        )
+        return self.changed(**moved)

@@ -1,0 +1,152 @@
+"""DeepSORT: Wojke et al., "Simple Online and Realtime Tracking with a Deep Association Metric", ICIP 2017."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from vmtune.arrays import NONE, Record, Records
+from vmtune.kernels.geometry import box_at
+from vmtune.kernels.jit import inline, inner, kernel
+from vmtune.trackers import kalman
+from vmtune.trackers.association import accept_best, admit, offer, offer_overlaps, offers
+from vmtune.trackers.compiled import CompiledTracker, Count, Noise
+from vmtune.trackers.gallery import gallery_distance
+from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
+from vmtune.trackers.motion import xyah
+from vmtune.trackers.ranges import Distances, Scores, Search, Seconds
+from vmtune.trackers.state import Clip, Frame, State
+
+SLACK = 1e-5  # keeps a pair that lies exactly on its limit
+
+
+@inner
+def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    admit(state, frame, p.min_score)
+    for track in live(state):
+        xyah.predict(track, p.motion_noise)
+
+    matching_cascade(state, clip, frame, p)
+    for slot, track in enumerate(live(state)):
+        if track.misses == 1:
+            offer_overlaps(state, frame, slot, xyah.box_of(track), p.min_iou - SLACK)
+    accept_best(state, frame, SLACK)
+
+    for track in live(state):
+        if track.match != NONE:
+            xyah.correct(track, box_at(frame.boxes, track.match), p.box_noise)
+        track.ended = track.misses > (p.max_age if is_confirmed(track, p) else 0)
+        if is_confirmed(track, p) and track.misses <= 1 and not track.ended:
+            show(state, track, rounded(xyah.box_of(track)))
+    for detection in range(len(frame.boxes)):
+        if state.free[detection]:
+            xyah.start(new_track(state, frame, detection), box_at(frame.boxes, detection))
+
+
+@inline
+def is_confirmed(track: Record, p: Record) -> bool:
+    return track.hits >= p.min_hits
+
+
+@inner
+def matching_cascade(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    """Tracks seen more recently choose first, since a long-lost track's wide gate would favour it."""
+    order = state.order[: order_by_age(state, p)]
+    for place, slot in enumerate(order):
+        offer_lookalikes(state, clip, frame, slot, p)
+        if place + 1 == len(order) or state.tracks[order[place + 1]].misses != state.tracks[slot].misses:
+            price_contested(state, clip, frame, p)
+            accept_best(state, frame, 0.0)
+
+
+@inline
+def order_by_age(state: State, p: Record) -> int:
+    """List the confirmed tracks in `state.order`, and return their number."""
+    count = 0
+    for slot in range(state.tally[0].live - 1, -1, -1):  # youngest first is nearly sorted already
+        track = state.tracks[slot]
+        if is_confirmed(track, p) and track.misses <= p.max_age:
+            place = count
+            while place > 0 and state.tracks[state.order[place - 1]].misses > track.misses:
+                state.order[place] = state.order[place - 1]
+                place -= 1
+            state.order[place] = slot
+            count += 1
+    return count
+
+
+@inline
+def offer_lookalikes(state: State, clip: Clip, frame: Frame, slot: int, p: Record) -> None:
+    """Offer the detections inside both gates, for now with only the motion part of their gain."""
+    track = state.tracks[slot]
+    noise = xyah.measurement_noise(track, p.box_noise)
+    reach_x, reach_y = (
+        p.gate * (track.value_variance[0] + noise[0]),
+        p.gate * (track.value_variance[1] + noise[1]),
+    )
+    for detection in range(len(frame.boxes)):
+        left, top, width, height = box = box_at(frame.boxes, detection)
+        across, down = left + width / 2 - track.value[0], top + height / 2 - track.value[1]
+        if (across**2 <= reach_x) & (down**2 <= reach_y) & (state.free[detection] != 0):
+            motion = kalman.mahalanobis(track, xyah.measure(box), noise)
+            row = frame.first + detection
+            if (
+                motion <= p.gate
+                and gallery_distance(state, clip, track, row, p.budget, p.max_cosine) <= p.max_cosine
+            ):
+                offer(state, slot, detection, p.motion_weight * (p.gate - motion) + SLACK)
+
+
+@inline
+def price_contested(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    """Add the appearance part of the gain. A pair with no rival wins anyway, and is spared the whole gallery."""
+    edges = offers(state)
+    for edge in edges:
+        state.free[edge.column] += 1
+    for e, edge in enumerate(edges):
+        rival_box = (e > 0 and edges[e - 1].row == edge.row) or (
+            e + 1 < len(edges) and edges[e + 1].row == edge.row
+        )
+        if rival_box or state.free[edge.column] > 2:
+            track = state.tracks[edge.row]
+            distance = gallery_distance(state, clip, track, frame.first + edge.column, p.budget, -np.inf)
+            edge.gain += (1 - p.motion_weight) * (p.max_cosine - distance)
+    for edge in edges:
+        state.free[edge.column] = True
+
+
+@kernel
+def run_deepsort(state: State, clip: Clip, settings: Records, first_frame: int) -> int:
+    return each_frame(step, state, clip, settings[0], first_frame)
+
+
+class DeepSort(CompiledTracker):
+    """Matches by appearance inside a motion gate, then by overlap."""
+
+    name = "deepsort"
+    run = run_deepsort
+
+    min_score: Annotated[float | None, Scores()] = 0.3
+    """Least score of a detection; none keeps them all."""
+    max_cosine: Annotated[float, Field(ge=0, le=2), Distances(0.15, 1.2)] = 0.2
+    """Greatest cosine distance from a detection to the track's gallery."""
+    budget: Annotated[Count, Field(ge=1), Search(1, 100, log=True)] = 100
+    """Latest embeddings in a track's gallery."""
+    gate: Annotated[float, Field(gt=0), Search(3, 50, log=True)] = 9.4877
+    """Greatest squared Mahalanobis distance from the prediction."""
+    motion_weight: Annotated[float, Field(ge=0, le=1), Search(0, 0.1)] = 0.0
+    """The paper's lambda: the share of the cost that is Mahalanobis distance."""
+    min_iou: Annotated[float, Field(ge=0, le=1), Search(0.05, 0.7)] = 0.3
+    """Least overlap in the second stage, for tracks seen in the last frame."""
+    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
+    """Frames that a confirmed track survives without a box."""
+    min_hits: Annotated[Count, Field(ge=2), Search(2, 8)] = 3
+    """Detections in a row that confirm a track."""
+    motion_noise: Noise = 1.0
+    """Factor on the filter's process variance: higher follows turns sooner."""
+    box_noise: Noise = 1.0
+    """Factor on the filter's measurement variance: higher smooths boxes more."""
+
+    @property
+    def remembered_embeddings(self) -> int:
+        return self.budget

@@ -1,0 +1,104 @@
+"""The steps that every tracker shares: the frame loop, and a track's birth, showing and end."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from vmtune.arrays import NONE, Four, Record, Records
+from vmtune.kernels.jit import inline, pasted
+from vmtune.trackers.state import Clip, Frame, State
+
+Step = Callable[[State, Clip, Frame, Record], None]
+
+
+@pasted
+def each_frame(step: Step, state: State, clip: Clip, p: Record, first_frame: int) -> int:
+    """Step through the clip until it ends or the state is full. Returns the next frame to do."""
+    tally, index = state.tally[0], first_frame
+    while index < len(clip.start) - 1 and _has_room(state, clip.start[index + 1] - clip.start[index]):
+        first, stop = clip.start[index], clip.start[index + 1]
+        _begin_frame(state)
+        step(state, clip, Frame(first, clip.boxes[first:stop], clip.scores[first:stop]), p)
+        _remove_ended(state)
+        index += 1
+        state.shown_start[index] = tally.shown
+    return index
+
+
+@inline
+def _has_room(state: State, detections: int) -> bool:
+    most = state.tally[0].live + detections
+    return most <= len(state.tracks) and state.tally[0].shown + most <= len(state.shown_boxes)
+
+
+@inline
+def _begin_frame(state: State) -> None:
+    """Every track counts as missed until it takes a detection."""
+    state.tally[0].frames += 1
+    for track in live(state):
+        if track.misses > 0:
+            track.streak = 0
+        track.match = NONE
+        track.misses += 1
+
+
+@inline
+def _remove_ended(state: State) -> None:
+    kept = 0
+    for slot in range(state.tally[0].live):
+        if not state.tracks[slot].ended:
+            if kept != slot:
+                state.tracks[kept] = state.tracks[slot]
+            kept += 1
+    state.tally[0].live = kept
+
+
+@pasted
+def live(state: State) -> Records:
+    return state.tracks[: state.tally[0].live]
+
+
+@inline
+def new_track(state: State, frame: Frame, detection: int) -> Record:
+    """A track on one detection. The caller starts its filter."""
+    track = state.tracks[state.tally[0].live]
+    state.tally[0].live += 1
+    track.identity, track.latest, track.hits, track.ended = NONE, NONE, 0, False
+    take(state, frame, track, detection)
+    track.streak = 0
+    return track
+
+
+@inline
+def take(state: State, frame: Frame, track: Record, detection: int) -> None:
+    state.earlier[frame.first + detection] = track.latest
+    state.free[detection] = False
+    track.match, track.latest, track.misses = detection, frame.first + detection, 0
+    track.hits += 1
+    track.streak += 1
+
+
+@inline
+def show(state: State, track: Record, box: Four) -> None:
+    """Report a track in this frame."""
+    tally = state.tally[0]
+    if track.identity == NONE:
+        track.identity = tally.identities
+        tally.identities += 1
+    state.shown_identity[tally.shown] = track.identity
+    state.shown_source[tally.shown] = NONE if track.match == NONE else track.latest
+    for k in range(4):
+        state.shown_boxes[tally.shown, k] = box[k]
+    tally.shown += 1
+
+
+@inline
+def rounded(box: Four) -> Four:
+    """A filter's box to a thousandth of a pixel, which keeps track files short."""
+    left, top, width, height = box
+    return (
+        np.rint(left * 1e3) / 1e3,
+        np.rint(top * 1e3) / 1e3,
+        np.rint(width * 1e3) / 1e3,
+        np.rint(height * 1e3) / 1e3,
+    )

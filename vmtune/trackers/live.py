@@ -1,0 +1,112 @@
+"""Frame-by-frame tracking, in memory that does not grow with the stream."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vmtune.arrays import NONE, Floats, Ints, Records, Vectors
+from vmtune.errors import InputError
+from vmtune.trackers.state import Clip, State
+
+SPARE_DETECTIONS = 1024
+
+
+class Shown(NamedTuple):
+    """The tracks that a tracker reports in one frame."""
+
+    ids: Ints
+    boxes: Floats
+    detections: Ints
+    """For each track, its row in the frame's input, or -1 where its box is a prediction."""
+
+
+class LiveTracker:
+    """Copies each frame behind the detections that tracks still refer to, and runs the kernel on it."""
+
+    def __init__(
+        self, run: Callable[[State, Clip, Records, int], int], settings: Records, gallery: int
+    ) -> None:
+        self._run, self._settings, self._gallery = run, settings, gallery
+        self._state = State.empty(frames=1, detections=0, widest=0, tracks=0, shown=0)
+        self._clip = _empty_clip(0, 0)
+        self._used = 0
+
+    def update(
+        self, boxes: ArrayLike, scores: ArrayLike | None = None, embeddings: ArrayLike | None = None
+    ) -> Shown:
+        """Advance one frame; call it for empty frames too. Boxes are left, top, width, height."""
+        boxes = _checked_boxes(boxes)
+        count = len(boxes)
+        vectors = self._unit_vectors(embeddings, count) if self._gallery and count else None
+        if self._used + count > len(self._clip.boxes) or count > len(self._state.free):
+            self._make_room(count, self._clip.vectors.shape[1] if vectors is None else vectors.shape[1])
+        clip, first = self._clip, self._used
+        rows = slice(first, first + count)
+        clip.boxes[rows], clip.scores[rows] = boxes, _checked_scores(scores, count)
+        if vectors is not None:
+            clip.vectors[rows] = vectors
+        clip.start[0], clip.start[1], self._used = first, rows.stop, rows.stop
+
+        self._state.tally["shown"] = 0
+        while not self._run(self._state, clip, self._settings, 0):
+            self._state = self._state.grown(detections=len(clip.boxes), widest=len(self._state.free))
+        state, shown = self._state, self._state.shown_start[1]
+        detections = np.maximum(state.shown_source[:shown] - first, NONE)
+        return Shown(state.shown_identity[:shown] + 1, state.shown_boxes[:shown].copy(), detections)
+
+    def _unit_vectors(self, embeddings: ArrayLike | None, count: int) -> Vectors:
+        vectors = np.asarray([] if embeddings is None else embeddings, np.float32)
+        if vectors.ndim != 2 or len(vectors) != count or not np.isfinite(vectors).all():
+            raise InputError(f"this tracker needs one finite embedding for each of the {count} boxes")
+        if self._clip.vectors.shape[1] not in (0, vectors.shape[1]):
+            raise InputError(
+                f"embeddings had {self._clip.vectors.shape[1]} values, and now {vectors.shape[1]}"
+            )
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+
+    def _make_room(self, count: int, dimensions: int) -> None:
+        """Move the detections that live tracks remember to the front of new arrays."""
+        old, earlier = self._clip, self._state.earlier
+        kept = self._remembered()
+        moved = np.full(self._used + 1, NONE)  # its last entry maps NONE to NONE
+        moved[kept] = np.arange(len(kept))
+        size = 2 * (len(kept) + count) + SPARE_DETECTIONS
+        self._clip = _empty_clip(size, dimensions)
+        self._clip.boxes[: len(kept)], self._clip.scores[: len(kept)] = old.boxes[kept], old.scores[kept]
+        self._clip.vectors[: len(kept), : old.vectors.shape[1]] = old.vectors[kept]
+        state = self._state = self._state.grown(detections=size, widest=max(count, len(self._state.free)))
+        state.earlier[: len(kept)] = moved[earlier[kept]]
+        tracks = state.tracks[: state.tally[0]["live"]]
+        tracks["latest"] = moved[tracks["latest"]]
+        self._used = len(kept)
+
+    def _remembered(self) -> Ints:
+        state = self._state
+        generations = [state.tracks["latest"][: state.tally[0]["live"]]]
+        while len(generations) < self._gallery and len(generations[-1]):
+            before = state.earlier[generations[-1]]
+            generations.append(before[before != NONE])
+        return np.sort(np.concatenate(generations))
+
+
+def _empty_clip(size: int, dimensions: int) -> Clip:
+    vectors, no_memo = np.empty((size, dimensions), np.float32), np.empty((size, 0), np.float32)
+    return Clip(np.zeros(2, np.int64), np.empty((size, 4)), np.empty(size), vectors, no_memo)
+
+
+def _checked_boxes(given: ArrayLike) -> Floats:
+    boxes = np.asarray(given, np.float64)
+    if not boxes.size:
+        return boxes.reshape(0, 4)
+    if boxes.shape[1:] != (4,) or not np.isfinite(boxes).all() or boxes[:, 2:].min() <= 0:
+        raise InputError("boxes must be rows of left, top, width and height, finite and with an area")
+    return boxes
+
+
+def _checked_scores(given: ArrayLike | None, count: int) -> Floats:
+    scores = np.ones(count) if given is None else np.asarray(given, np.float64)
+    if scores.shape != (count,) or not np.isfinite(scores).all():
+        raise InputError(f"each of the {count} boxes needs one finite score")
+    return scores

@@ -1,0 +1,59 @@
+"""What is worth searching for a parameter. Put one of these marks in its annotation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vmtune.arrays import Floats
+from vmtune.scene.profile import LEVELS, Profile
+
+
+@dataclass(frozen=True)
+class Search:
+    """From `low` to `high`, in the parameter's own units."""
+
+    low: float
+    high: float
+    log: bool = False
+
+    def knots(self, profile: Profile) -> Floats:
+        """The values at evenly spaced points of the search range."""
+        spaced = np.geomspace if self.log else np.linspace
+        return spaced(self.low, self.high, len(LEVELS)) * self.unit(profile)
+
+    def unit(self, profile: Profile) -> float:
+        return 1.0
+
+
+@dataclass(frozen=True)
+class Seconds(Search):
+    """For a parameter in frames: a range in seconds."""
+
+    log: bool = True
+
+    def unit(self, profile: Profile) -> float:
+        return profile.fps
+
+
+@dataclass(frozen=True)
+class Distances(Search):
+    """For a cosine distance: a range in multiples of the typical distance between different objects."""
+
+    def unit(self, profile: Profile) -> float:
+        return profile.stranger_distance or 1.0
+
+
+@dataclass(frozen=True)
+class Scores(Search):
+    """For a score threshold: a range in quantiles of the scene's scores."""
+
+    low: float = 0.0
+    high: float = 0.9
+
+    def knots(self, profile: Profile) -> Floats:
+        return np.interp(super().knots(profile), LEVELS, profile.score_quantiles)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """For a `bool` or a `Literal`: every value."""

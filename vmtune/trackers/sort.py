@@ -1,0 +1,62 @@
+"""SORT: Bewley et al., "Simple Online and Realtime Tracking", ICIP 2016."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from vmtune.arrays import NONE, Record, Records
+from vmtune.kernels.geometry import box_at
+from vmtune.kernels.jit import inner, kernel
+from vmtune.trackers.association import accept_best, admit, offer_overlaps
+from vmtune.trackers.compiled import CompiledTracker, Count, Noise
+from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
+from vmtune.trackers.motion import xysr
+from vmtune.trackers.ranges import Scores, Search, Seconds
+from vmtune.trackers.state import Clip, Frame, State
+
+
+@inner
+def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    admit(state, frame, p.min_score)
+    for slot, track in enumerate(live(state)):
+        xysr.predict(track, p.motion_noise)
+        offer_overlaps(state, frame, slot, xysr.box_of(track), 0.0)
+    accept_best(state, frame, p.min_iou)
+
+    for track in live(state):
+        if track.match != NONE:
+            xysr.correct(track, box_at(frame.boxes, track.match), p.box_noise)
+    for detection in range(len(frame.boxes)):
+        if state.free[detection]:
+            xysr.start(new_track(state, frame, detection), box_at(frame.boxes, detection))
+
+    opening = state.tally[0].frames <= p.min_hits
+    for track in live(state):
+        if track.misses == 0 and (track.streak >= p.min_hits or opening):
+            show(state, track, rounded(xysr.box_of(track)))
+        track.ended = track.misses > p.max_age
+
+
+@kernel
+def run_sort(state: State, clip: Clip, settings: Records, first_frame: int) -> int:
+    return each_frame(step, state, clip, settings[0], first_frame)
+
+
+class Sort(CompiledTracker):
+    """Matches predicted boxes to detections by overlap."""
+
+    name = "sort"
+    run = run_sort
+
+    min_score: Annotated[float | None, Scores()] = None
+    """Least score of a detection; none keeps them all."""
+    min_iou: Annotated[float, Field(ge=0, le=1), Search(0.02, 0.6)] = 0.3
+    """Least overlap between a track and the box that it takes."""
+    max_age: Annotated[Count, Field(ge=0), Seconds(0.05, 5)] = 1
+    """Frames that a track survives without a box."""
+    min_hits: Annotated[Count, Field(ge=0), Search(0, 5)] = 3
+    """Matches in a row, after a birth or a miss, before a track is shown."""
+    motion_noise: Noise = 1.0
+    """Factor on the filter's process variance: higher follows turns sooner."""
+    box_noise: Noise = 1.0
+    """Factor on the filter's measurement variance: higher smooths boxes more."""

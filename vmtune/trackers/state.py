@@ -1,0 +1,90 @@
+"""What a running tracker remembers, as preallocated arrays that its kernel fills."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vmtune.arrays import Floats, Ints, Records, Vectors
+from vmtune.kernels.assignment import COLUMN, EDGE
+
+TRACK = np.dtype(
+    [
+        # The Kalman filter: four independent (value, velocity) pairs.
+        ("value", "f8", 4),
+        ("velocity", "f8", 4),
+        ("value_variance", "f8", 4),
+        ("covariance", "f8", 4),
+        ("velocity_variance", "f8", 4),
+        ("identity", "i8"),  # given when it is first shown
+        ("hits", "i8"),  # detections taken, the first included
+        ("streak", "i8"),  # matches in a row since its birth or its last miss
+        ("misses", "i8"),  # frames since its last detection
+        ("match", "i8"),  # its detection in this frame, counted from the frame's first
+        ("latest", "i8"),  # its last detection, counted from the clip's first
+        ("ended", "?"),
+    ],
+    align=True,
+)
+TALLY = np.dtype([(name, "i8") for name in ("frames", "live", "identities", "offers", "shown")], align=True)
+
+
+class Clip(NamedTuple):
+    """The detections that a kernel runs over."""
+
+    start: Ints
+    boxes: Floats
+    scores: Floats
+    vectors: Vectors
+    memo: Vectors
+
+
+class Frame(NamedTuple):
+    first: int  # the clip's index of this frame's first detection
+    boxes: Floats
+    scores: Floats
+
+
+class State(NamedTuple):
+    tally: Records  # one row of counters
+    tracks: Records  # the live ones first, oldest first
+    order: Ints  # scratch, one for each track
+    free: Ints  # for each detection of this frame: whether a track may still take it
+    earlier: Ints  # for each detection of the clip: the one before it in its track
+    edges: Records
+    columns: Records
+    shown_start: Ints
+    shown_identity: Ints
+    shown_source: Ints
+    shown_boxes: Floats
+
+    @staticmethod
+    def empty(*, frames: int, detections: int, widest: int, tracks: int, shown: int) -> "State":
+        """Room for a clip with at most `widest` detections in a frame."""
+        return State(
+            tally=np.zeros(1, TALLY),
+            tracks=np.empty(tracks, TRACK),
+            order=np.empty(tracks, np.int64),
+            free=np.empty(widest, np.int64),
+            earlier=np.empty(detections, np.int64),
+            edges=np.empty(tracks * widest, EDGE),
+            columns=np.empty(widest, COLUMN),
+            shown_start=np.zeros(frames + 1, np.int64),
+            shown_identity=np.empty(shown, np.int64),
+            shown_source=np.empty(shown, np.int64),
+            shown_boxes=np.empty((shown, 4)),
+        )
+
+    def grown(self, *, detections: int, widest: int) -> "State":
+        """The same state, with room for at least one more frame of `widest` detections."""
+        needed = int(self.tally[0]["live"]) + widest
+        larger = State.empty(
+            frames=len(self.shown_start) - 1,
+            detections=detections,
+            widest=widest,
+            tracks=2 * needed,
+            shown=max(len(self.shown_boxes), 2 * (int(self.tally[0]["shown"]) + needed)),
+        )
+        for new, old in zip(larger, self):
+            if old is not self.edges:
+                new[: len(old)] = old[: len(new)]
+        return larger
