@@ -1,0 +1,169 @@
+"""The one pass over the boxes that every metric shares: which labels and tracks overlap, and how much."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vmtune.arrays import NONE, Flags, Floats, Ints, Record, Records
+from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
+from vmtune.kernels.geometry import EPS, area, box_at, corners, intersection, iou, touch
+from vmtune.kernels.jit import inline, inner, kernel, routine
+from vmtune.metrics.matching import MATCH, break_preprocessing_tie
+from vmtune.scene import Labels, Role, Tracks
+
+PAIR = np.dtype([("label", "i4"), ("track", "i4"), ("link", "i4"), ("iou", "f8")], align=True)
+LINK = np.dtype([("label", "i4"), ("track", "i4"), ("next", "i4")])
+SCORED, DISTRACTOR, REGION = int(Role.SCORED), int(Role.DISTRACTOR), int(Role.REGION)
+
+
+class Side(NamedTuple):
+    """The labels or the tracks."""
+
+    start: Ints
+    identity: Ints
+    weight: Floats  # of each row; 0 where preprocessing leaves it out
+    size: Floats  # total weight of each identity
+
+
+class Overlaps(NamedTuple):
+    labels: Side
+    tracks: Side
+    start: Ints  # frame f owns pairs[start[f]:start[f + 1]]
+    pairs: Records  # a label row and a track row that both count, grouped by the track row
+    links: Records  # each label identity and track identity that some pair joins
+    last_link: Ints  # of each track identity; its other links follow by `next`
+    widest: int  # most rows of either side in one frame
+
+
+def find_overlaps(labels: Labels, tracks: Tracks, least_iou: float = 0.0) -> Overlaps:
+    """Apply the benchmarks' preprocessing and list the pairs. CLEAR and Identity need none under 0.5."""
+    if labels.length != tracks.length:
+        raise ValueError(f"labels of {labels.length} frames cannot score tracks of {tracks.length}")
+    widest = max(labels.most_in_a_frame, tracks.most_in_a_frame)
+    truth = (labels.start, labels.boxes, labels.roles, float(labels.min_height))
+    start, pairs, counted = _pair_boxes(truth, tracks.start, tracks.boxes, least_iou - EPS, widest)
+    links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.ids))
+    label_side = _side(labels, labels.weights * (labels.roles == SCORED))
+    return Overlaps(
+        label_side, _side(tracks, counted.astype(np.float64)), start, pairs, links, last_link, widest
+    )
+
+
+def _side(rows: Tracks, weight: Floats) -> Side:
+    size = np.bincount(rows.identity, weight, len(rows.ids)).astype(np.float64, copy=False)
+    return Side(rows.start, rows.identity, weight, size)
+
+
+@kernel
+def _pair_boxes(
+    truth: Record, start: Ints, boxes: Floats, least: float, widest: int
+) -> tuple[Ints, Records, Flags]:
+    label_start, _, roles, _ = truth
+    pair_start, counted = np.zeros(len(start), np.int64), np.ones(len(boxes), np.bool_)
+    pairs, count = np.empty(2 * len(boxes) + widest**2, PAIR), 0
+    edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest + 1, np.int64)
+    for frame in range(len(start) - 1):
+        if count + widest**2 > len(pairs):
+            pairs = _doubled(pairs)
+        labels, rows = (label_start[frame], label_start[frame + 1]), (start[frame], start[frame + 1])
+        found, doubtful = _pair_frame(truth, labels, boxes, rows, least, pairs[count:], counted, near)
+        here = pairs[count : count + found]
+        if doubtful:
+            _drop_ignored(here, roles, labels, rows, counted, edges, columns)
+        count += _keep_counted(here, roles, counted)
+        pair_start[frame + 1] = count
+    return pair_start, pairs[:count], counted
+
+
+@routine
+def _doubled(pairs: Records) -> Records:
+    larger = np.empty(2 * len(pairs), PAIR)
+    for i in range(len(pairs)):
+        larger[i] = pairs[i]
+    return larger
+
+
+@inner
+def _pair_frame(
+    truth: Record,
+    labels: tuple[int, int],
+    boxes: Floats,
+    rows: tuple[int, int],
+    least: float,
+    pairs: Records,
+    counted: Flags,
+    near: Ints,
+) -> tuple[int, bool]:
+    """List one frame's pairs. A track that counts only if it is matched is left uncounted for now."""
+    _, label_boxes, roles, min_height = truth
+    found, doubtful = 0, False
+    for row in range(rows[0], rows[1]):
+        own, touching = corners(box_at(boxes, row)), 0
+        for label in range(labels[0], labels[1]):
+            near[touching] = label
+            touching += int(touch(own, corners(box_at(label_boxes, label))))
+        counted[row] = not own[3] - own[1] <= min_height + EPS
+        for label in near[:touching]:
+            other = corners(box_at(label_boxes, label))
+            overlap = iou(other, own)
+            if roles[label] == REGION:
+                if area(own) > EPS and intersection(own, other) / area(own) > 0.5 + EPS:
+                    counted[row] = False
+            elif overlap >= least and overlap > 0:
+                pairs[found].label, pairs[found].track, pairs[found].iou = label, row, overlap
+                found += 1
+                doubtful |= roles[label] == DISTRACTOR and overlap >= MATCH
+        doubtful |= not counted[row]
+    return found, doubtful
+
+
+@routine
+def _drop_ignored(
+    pairs: Records,
+    roles: Ints,
+    labels: tuple[int, int],
+    rows: tuple[int, int],
+    counted: Flags,
+    edges: Records,
+    columns: Records,
+) -> None:
+    """Match against labels of every role: a track counts if its match is no distractor."""
+    count = 0
+    for pair in pairs:
+        if pair.iou >= MATCH:
+            set_edge(edges[count], pair.track - rows[0], pair.label - labels[0], pair.iou)
+            count += 1
+    if choose_best(edges[:count], columns):
+        break_preprocessing_tie(edges[:count], roles[labels[0] : labels[1]], rows[1] - rows[0])
+    for edge in edges[:count]:
+        if edge.chosen:
+            counted[rows[0] + edge.row] = roles[labels[0] + edge.column] != DISTRACTOR
+
+
+@inline
+def _keep_counted(pairs: Records, roles: Ints, counted: Flags) -> int:
+    kept = 0
+    for pair in pairs:
+        if roles[pair.label] == SCORED and counted[pair.track]:
+            pairs[kept] = pair
+            kept += 1
+    return kept
+
+
+@kernel
+def _link_identities(
+    pairs: Records, label_identity: Ints, track_identity: Ints, tracks: int
+) -> tuple[Records, Ints]:
+    """Number the pairs of identities that meet. A table of all of them would be quadratic in the footage."""
+    links, last_link, count = np.empty(len(pairs), LINK), np.full(tracks, NONE), 0
+    for pair in pairs:
+        label, track = label_identity[pair.label], track_identity[pair.track]
+        link = last_link[track]
+        while link != NONE and links[link].label != label:
+            link = links[link].next
+        if link == NONE:
+            links[count].label, links[count].track, links[count].next = label, track, last_link[track]
+            last_link[track] = link = count
+            count += 1
+        pair.link = link
+    return links[:count], last_link

@@ -1,0 +1,60 @@
+"""Which detections, and so which embeddings, stand for each track."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vmtune.arrays import NONE, Floats, Ints
+from vmtune.kernels.geometry import box_at, corners, iou, touch
+from vmtune.kernels.jit import kernel
+from vmtune.scene import Detections, Tracks
+
+LEAST_IOU = 0.3
+
+
+class Samples(NamedTuple):
+    """One entry for each track that has a box, in order of first appearance."""
+
+    identity: Ints
+    length: Ints  # its boxes
+    first: Ints  # its first frame
+    last: Ints
+    start: Ints  # entry t owns rows[start[t]:start[t + 1]]
+    rows: Ints  # detections, evenly spread over the track's life
+
+
+def sample_tracks(detections: Detections, tracks: Tracks, most: int) -> Samples:
+    """Each box takes the detection that it overlaps most, so tracks from a file score as they do in memory."""
+    under = _detections_under(tracks.start, tracks.boxes, detections.start, detections.boxes)
+    identities, first_rows = np.unique(tracks.identity, return_index=True)
+    identities = identities[np.argsort(first_rows)]
+    place = np.empty(len(tracks.ids), np.int64)
+    place[identities] = np.arange(len(identities))
+    owner = place[tracks.identity]
+    order = np.argsort(owner, kind="stable")
+    length = np.bincount(owner, minlength=len(identities))
+    ends = np.cumsum(length)
+
+    seen = order[under[order] != NONE]
+    available = np.bincount(owner[seen], minlength=len(identities))
+    taken = np.minimum(available, most)
+    start = np.concatenate([[0], np.cumsum(taken)])
+    track = np.repeat(np.arange(len(identities)), taken)
+    middle = (2 * (np.arange(len(track)) - start[track]) + 1) * available[track] // (2 * taken[track])
+    rows = under[seen[(np.cumsum(available) - available)[track] + middle]]
+    return Samples(
+        identities, length, tracks.frames[order[ends - length]], tracks.frames[order[ends - 1]], start, rows
+    )
+
+
+@kernel
+def _detections_under(start: Ints, boxes: Floats, detection_start: Ints, detection_boxes: Floats) -> Ints:
+    under = np.full(len(boxes), NONE)
+    for frame in range(len(start) - 1):
+        for row in range(start[frame], start[frame + 1]):
+            own, best = corners(box_at(boxes, row)), LEAST_IOU
+            for detection in range(detection_start[frame], detection_start[frame + 1]):
+                other = corners(box_at(detection_boxes, detection))
+                if touch(own, other) and iou(own, other) > best:
+                    under[row], best = detection, iou(own, other)
+    return under
