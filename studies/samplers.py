@@ -1,0 +1,23 @@
+"""Score against time for each sampler: python -m studies.samplers SCENE..."""
+
+import sys
+from time import perf_counter
+
+import numpy as np
+
+import vmtune
+from vmtune.cli.display import show_table
+from vmtune.formats import find_scenes
+from vmtune.tuning.samplers import SAMPLERS
+
+if __name__ == "__main__":
+    scenes = [vmtune.load_scene(files) for files in find_scenes(sys.argv[1:])]
+    rows = []
+    for sampler in SAMPLERS:
+        vmtune.tune(scenes[0], sampler=sampler, trials=20, split="none")  # imports and compilation
+        for trials in (100, 300):
+            started = perf_counter()
+            results = [vmtune.tune(scene, sampler=sampler, trials=trials, split="none") for scene in scenes]
+            gain = np.mean([result.tuned.score - result.baseline.score for result in results])
+            rows.append((sampler, trials, float(gain), (perf_counter() - started) / len(scenes)))
+    show_table(("sampler", "trials", "IDF1 gained", "seconds a scene"), rows)

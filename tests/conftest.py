@@ -1,0 +1,50 @@
+import pytest
+
+from tests.helpers import SHARED, write_scene
+from vmtune import simulate
+from vmtune.cli import main
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the real footage in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def scene():
+    return simulate(seed=1, seconds=12, people=6)
+
+
+@pytest.fixture
+def folder(scene, tmp_path):
+    """The simulated scene, as a MOTChallenge folder."""
+    return write_scene(scene, tmp_path / "square")
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in a scratch folder, and returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        main([str(argument) for argument in arguments])
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture
+def refused(cli):
+    """Runs a command that must fail, and returns its one line."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            cli(*arguments)
+        assert stop.value.code.startswith("error: ")
+        assert "\n" not in stop.value.code
+        return stop.value.code
+
+    return run

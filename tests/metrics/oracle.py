@@ -1,0 +1,45 @@
+"""TrackEval, reading the same files as vmtune."""
+
+import shutil
+
+import numpy as np
+import trackeval
+
+QUIET = {"PRINT_CONFIG": False}
+METRICS = [
+    trackeval.metrics.HOTA(),
+    trackeval.metrics.CLEAR(dict(QUIET)),
+    trackeval.metrics.Identity(dict(QUIET)),
+]
+PLAIN_NUMBERS = {"FP_per_frame"}
+
+
+def trackeval_results(scratch, labels, tracks, length, benchmark):
+    """For each metric, its result on one sequence."""
+    (scratch / "gt/clip/gt").mkdir(parents=True, exist_ok=True)
+    (scratch / "trackers/own/data").mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(labels, scratch / "gt/clip/gt/gt.txt")
+    shutil.copyfile(tracks, scratch / "trackers/own/data/clip.txt")
+    folders = {"GT_FOLDER": str(scratch / "gt"), "TRACKERS_FOLDER": str(scratch / "trackers")}
+    dataset = trackeval.datasets.MotChallenge2DBox(
+        QUIET | folders | {"BENCHMARK": benchmark, "SKIP_SPLIT_FOL": True, "SEQ_INFO": {"clip": length}}
+    )
+    data = dataset.get_preprocessed_seq_data(dataset.get_raw_seq_data("own", "clip"), "pedestrian")
+    return [metric.eval_sequence(data) for metric in METRICS]
+
+
+def combined(sequences):
+    return [
+        metric.combine_sequences(dict(enumerate(results)))
+        for metric, results in zip(METRICS, zip(*sequences))
+    ]
+
+
+def as_figures(results):
+    """Under vmtune's conventions: means over alpha, and shares in percent."""
+    figures = {}
+    for metric, result in zip(METRICS, results):
+        for name in metric.fields:
+            is_share = name in metric.float_fields + metric.float_array_fields and name not in PLAIN_NUMBERS
+            figures[name] = float(np.mean(result[name])) * (100 if is_share else 1)
+    return figures

@@ -1,0 +1,17 @@
+from .errors import InputError as InputError
+from .evaluation import evaluate as evaluate
+from .formats import SceneFiles as SceneFiles
+from .formats import load_scene as load_scene
+from .formats import read_tracks as read_tracks
+from .formats import write_tracks as write_tracks
+from .scene import Scene as Scene
+from .scene import Tracks as Tracks
+from .simulation import simulate as simulate
+from .trackers import DeepSort as DeepSort
+from .trackers import Sort as Sort
+from .trackers import Tracker as Tracker
+from .trackers import read_config as read_config
+from .tracking import track as track
+from .tuning.objective import Objective as Objective
+from .tuning.result import Tuning as Tuning
+from .tuning.tune import tune as tune

@@ -1,0 +1,1 @@
+"""Each module here is the command of that name, and holds a function `command`."""

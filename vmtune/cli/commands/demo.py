@@ -1,0 +1,27 @@
+"""`vmtune demo`"""
+
+from pathlib import Path
+
+import vmtune
+from vmtune.cli.display import progress_bar, say
+from vmtune.cli.commands.tune import new_run_folder, show_tuning
+
+
+def command(*, out: Path | None = None) -> None:
+    """Simulate a clip, tune it without labels, and show the true gain.
+
+    Args:
+        out: The folder for the run. Default: a new one under runs/.
+    """
+    out = out or new_run_folder("demo")
+    scene = vmtune.simulate()
+    say(f"These data are simulated: {scene.length / scene.fps:.0f} s of people crossing a square.")
+    with progress_bar("tuning without labels") as progress:
+        result = vmtune.tune(scene, tracker="deepsort", objective="sqe", out=out, progress=progress)
+    show_tuning(result)
+    before, after = (
+        vmtune.evaluate(scene, tracker.track(scene))["IDF1"]
+        for tracker in (result.baseline.tracker, result.best)
+    )
+    say(f"True IDF1, from labels that the tuning never saw: {before:.1f} before, {after:.1f} after.")
+    say(f"The run is in {out}")

@@ -1,0 +1,31 @@
+"""`vmtune track`"""
+
+from pathlib import Path
+
+import vmtune
+from vmtune.cli.display import say
+from vmtune.cli.scenes import FOLDER_ONLY, SceneOptions
+
+
+def command(
+    scene: Path | None = None,
+    /,
+    *,
+    out: Path,
+    tracker: str | None = None,
+    config: Path | None = None,
+    files: SceneOptions = FOLDER_ONLY,
+) -> None:
+    """Run a tracker and write its tracks.
+
+    Args:
+        scene: A MOTChallenge folder.
+        out: The file for the tracks, as MOTChallenge text.
+        tracker: A tracker to run at its defaults.
+        config: Settings to run with, such as a run's best.yaml.
+    """
+    found = files.find_one(scene)
+    found.refuse_as_output(out)
+    tracks = vmtune.track(found, tracker, config=config)
+    vmtune.write_tracks(tracks, out)
+    say(f"Wrote {len(tracks.ids)} tracks, {len(tracks)} boxes, to {out}")

@@ -1,0 +1,1 @@
+"""Objectives, the search over them, and what it found."""
