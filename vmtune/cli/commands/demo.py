@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import vmtune
-from vmtune.cli.display import progress_bar, say
 from vmtune.cli.commands.tune import new_run_folder, show_tuning
+from vmtune.cli.display import progress_bar, say
 
 
 def command(*, out: Path | None = None) -> None:
