@@ -4,8 +4,10 @@ from vmtune.arrays import Four, Records
 from vmtune.kernels.assignment import choose_best, set_edge
 from vmtune.kernels.geometry import box_at, corners, iou, touch
 from vmtune.kernels.jit import inline, pasted
-from vmtune.trackers.lifecycle import take
+from vmtune.trackers.lifecycle import kind_of, take
 from vmtune.trackers.state import Frame, State
+
+SLACK = 1e-5  # keeps a pair that lies exactly on its limit
 
 
 @inline
@@ -16,10 +18,11 @@ def admit(state: State, frame: Frame, min_score: float) -> None:
 
 
 @inline
-def offer(state: State, slot: int, detection: int, gain: float) -> None:
-    """Allow a pair. One track's offers must follow each other."""
-    set_edge(state.edges[state.tally[0].offers], slot, detection, gain)
-    state.tally[0].offers += 1
+def offer(state: State, frame: Frame, slot: int, detection: int, gain: float) -> None:
+    """Allow a pair, if it is of one class. One track's offers must follow each other."""
+    if state.tracks[slot].kind == kind_of(frame, detection):
+        set_edge(state.edges[state.tally[0].offers], slot, detection, gain)
+        state.tally[0].offers += 1
 
 
 @pasted
@@ -36,7 +39,7 @@ def offer_overlaps(state: State, frame: Frame, slot: int, predicted: Four, floor
         if touch(own, other) & (state.free[detection] != 0):
             gain = iou(own, other) - floor
             if gain > 0:
-                offer(state, slot, detection, gain)
+                offer(state, frame, slot, detection, gain)
 
 
 @inline

@@ -4,11 +4,16 @@ from abc import abstractmethod
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
 
 from vmtune.errors import InputError, notice, unknown
 from vmtune.scene import Scene, Tracks
 from vmtune.scene.profile import Profile
-from vmtune.trackers.ranges import Choice, Scores, Search
+from vmtune.trackers.ranges import Choice, IfSet, Scores, Search
+
+
+class TrackerFailure(InputError):
+    """A user's tracker raised, hung or broke the protocol. Other settings may still work."""
 
 
 class Tracker(BaseModel):
@@ -17,6 +22,8 @@ class Tracker(BaseModel):
     )
 
     name: ClassVar[str]
+    target: ClassVar[str | None] = None
+    """The library whose tracker this is, in behaviour and in parameters."""
 
     @abstractmethod
     def track(self, scene: Scene) -> Tracks:
@@ -26,11 +33,23 @@ class Tracker(BaseModel):
     def needs_embeddings(self) -> bool:
         return False
 
-    @classmethod
-    def searched(cls) -> dict[str, Search | Choice]:
+    def searched(self) -> dict[str, Search | Choice]:
         """The parameters that tuning may change, with their ranges."""
-        marks = ((name, mark) for name, field in cls.model_fields.items() for mark in field.metadata)
-        return {name: mark for name, mark in marks if isinstance(mark, Search | Choice)}
+        return {
+            name: mark
+            for name, field in self.parameters().items()
+            for mark in field.metadata
+            if isinstance(mark, Search | Choice) and not self.lacks(name)
+        }
+
+    @classmethod
+    def parameters(cls) -> dict[str, FieldInfo]:
+        """The declarations, in the order in which users see them."""
+        return cls.model_fields
+
+    def lacks(self, name: str) -> bool:
+        """Whether the parameter belongs to an optional part that is left out."""
+        return getattr(self, name) is None and IfSet() in type(self).model_fields[name].metadata
 
     def changed(self, **values: Any) -> Self:
         """A validated copy with other values."""

@@ -1,33 +1,30 @@
 """Trackers whose frame step is a numba kernel."""
 
-from collections.abc import Callable
 from functools import cache
-from typing import Annotated, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import Field
 
-from vmtune.arrays import Record, Records
+from vmtune.arrays import NONE, Record, Records
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers.base import Tracker
 from vmtune.trackers.live import LiveTracker
-from vmtune.trackers.ranges import Search
-from vmtune.trackers.state import Clip, State
+from vmtune.trackers.state import Clip, Kernel, Memory, State
 
-Noise = Annotated[float, Field(ge=1e-6, le=1e6), Search(0.05, 20, log=True)]
-Count = Annotated[int, Field(le=10**9)]
+Values = dict[str, Any]
 
 _NO_VECTORS = np.empty((0, 0), np.float32)
+NO_CLASSES = np.empty(0, np.int64)
 
 
 class CompiledTracker(Tracker):
-    run: ClassVar[Callable[[State, Clip, Records, int], int]]
-    """The kernel: `lifecycle.each_frame` around the tracker's step."""
+    run: ClassVar[Kernel]
+    """`lifecycle.each_frame` around the tracker's step."""
 
     def track(self, scene: Scene) -> Tracks:
-        detections, widest = scene.detections, scene.detections.most_in_a_frame
-        appearance = scene.appearance if self.needs_embeddings else (_NO_VECTORS, _NO_VECTORS)
-        clip = Clip(detections.start, detections.boxes, detections.scores, *appearance)
+        detections, widest, memory = scene.detections, scene.detections.most_in_a_frame, self.memory
+        vectors, memo = scene.appearance if memory.embeddings else (_NO_VECTORS, _NO_VECTORS)
+        clip = self.sieved(bare_clip(scene)._replace(vectors=vectors, memo=memo))
         room = 4 * widest + 16
         state = State.empty(
             frames=scene.length,
@@ -35,40 +32,64 @@ class CompiledTracker(Tracker):
             widest=widest,
             tracks=room,
             shown=len(detections) * 5 // 4 + room,
+            features=vectors.shape[1] if memory.averages else 0,
         )
         settings, frame = self.settings(), 0
         while (frame := type(self).run(state, clip, settings, frame)) < scene.length:
             state = state.grown(detections=len(detections), widest=widest)
-        shown = state.shown_start[-1]
-        return Tracks(
-            start=state.shown_start,
-            boxes=state.shown_boxes[:shown],
-            identity=state.shown_identity[:shown],
-            source=state.shown_source[:shown],
-            ids=np.arange(1, state.tally[0]["identities"] + 1),
-        )
+        return _shown_tracks(state, scene)
 
     def live(self) -> LiveTracker:
         """Start tracking frame by frame, on the same kernel."""
-        return LiveTracker(type(self).run, self.settings(), self.remembered_embeddings)
+        return LiveTracker(type(self).run, self.settings(), self.memory, self.sieved)
 
     @property
-    def remembered_embeddings(self) -> int:
-        """How many of a track's latest embeddings the kernel may read."""
-        return 0
+    def memory(self) -> Memory:
+        return Memory()
 
     @property
     def needs_embeddings(self) -> bool:
-        return self.remembered_embeddings > 0
+        return self.memory.embeddings
+
+    def sieved(self, clip: Clip) -> Clip:
+        """The detections as the kernel should see them. Rows stay in place, and so does the appearance memo."""
+        return clip
+
+    def kernel_values(self) -> Values:
+        """What the kernel reads as `p`. Trackers that share a kernel give the same keys in the same order."""
+        return dict(self.__dict__)
 
     def settings(self) -> Records:
-        """The parameters as one record, so that new values do not recompile. An unset threshold is -inf."""
-        values = tuple(-np.inf if value is None else value for value in self.__dict__.values())
-        return np.array([values], _record_type(type(self)))
+        """One record of floats, so that new values do not recompile. An unset threshold is -inf."""
+        values = self.kernel_values()
+        row = tuple(-np.inf if value is None else value for value in values.values())
+        return np.array([row], _record_type(tuple(values)))
+
+
+def bare_clip(scene: Scene) -> Clip:
+    """The scene's detections without their embeddings."""
+    found = scene.detections
+    classes = NO_CLASSES if found.classes is None else found.classes
+    return Clip(found.start, found.boxes, found.scores, classes, _NO_VECTORS, _NO_VECTORS)
+
+
+def _shown_tracks(state: State, scene: Scene) -> Tracks:
+    shown, count = state.shown_start[-1], state.tally[0]["identities"]
+    identity, source, classes = state.shown_identity[:shown], state.shown_source[:shown], None
+    if scene.detections.classes is not None:
+        seen, of_track = source != NONE, np.zeros(count, np.int64)
+        of_track[identity[seen]] = scene.detections.classes[source[seen]]
+        classes = np.where(seen, scene.detections.classes[source], of_track[identity])
+    return Tracks(
+        start=state.shown_start,
+        boxes=state.shown_boxes[:shown],
+        identity=identity,
+        source=source,
+        classes=classes,
+        ids=np.arange(1, count + 1),
+    )
 
 
 @cache
-def _record_type(tracker: type[Tracker]) -> Record:
-    kinds: dict[object, str] = {int: "i8", bool: "?"}
-    fields = [(name, kinds.get(field.annotation, "f8")) for name, field in tracker.model_fields.items()]
-    return np.dtype(fields, align=True)
+def _record_type(names: tuple[str, ...]) -> Record:
+    return np.dtype([(name, "f8") for name in names], align=True)

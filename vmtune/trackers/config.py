@@ -9,11 +9,14 @@ import yaml
 from vmtune.errors import InputError, unknown
 from vmtune.scene import Scene
 from vmtune.trackers.base import Tracker
+from vmtune.trackers.bytetrack import BotSort, ByteTrack
 from vmtune.trackers.deepsort import DeepSort
 from vmtune.trackers.sort import Sort
 
 FORMAT = 1
-TRACKERS: dict[str, type[Tracker]] = {tracker.name: tracker for tracker in (Sort, DeepSort)}
+TRACKERS: dict[str, type[Tracker]] = {
+    tracker.name: tracker for tracker in (Sort, DeepSort, ByteTrack, BotSort)
+}
 
 
 def make_tracker(name: str) -> Tracker:
@@ -23,19 +26,33 @@ def make_tracker(name: str) -> Tracker:
     return TRACKERS[name]()
 
 
+def candidate_trackers(
+    tracker: str | Tracker | None,
+    config: str | Path | None,
+    *,
+    has_embeddings: bool,
+    target: str | None = None,
+    offline: bool = False,
+) -> list[Tracker]:
+    """The baselines to search: one, or several for `auto`. The first is the one to beat."""
+    if target is not None:
+        raise unknown("target", target, [])
+    named = None if tracker == "auto" else make_tracker(tracker) if isinstance(tracker, str) else tracker
+    first = named or (DeepSort() if has_embeddings else Sort())
+    if config is not None:
+        first = read_config(config)
+        if named is not None and named.name != first.name:
+            raise InputError(f"{config} holds settings of {first.name}, not of {named.name}")
+    others = [kind() for name, kind in TRACKERS.items() if tracker == "auto" and name != first.name]
+    return [first, *(other for other in others if has_embeddings or not other.needs_embeddings)]
+
+
 def resolve_tracker(
     tracker: str | Tracker | None, config: str | Path | None, scenes: Sequence[Scene]
 ) -> Tracker:
     """The tracker that the user named or configured; otherwise DeepSORT, or SORT without embeddings."""
-    named = make_tracker(tracker) if isinstance(tracker, str) else tracker
-    if config is not None:
-        configured = read_config(config)
-        if named is not None and named.name != configured.name:
-            raise InputError(f"{config} holds settings of {configured.name}, not of {named.name}")
-        return configured
-    if named is not None:
-        return named
-    return DeepSort() if all(scene.detections.embeddings is not None for scene in scenes) else Sort()
+    has_embeddings = all(scene.detections.embeddings is not None for scene in scenes)
+    return candidate_trackers(tracker, config, has_embeddings=has_embeddings)[0]
 
 
 def to_config(tracker: Tracker) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """DeepSORT: Wojke et al., "Simple Online and Realtime Tracking with a Deep Association Metric", ICIP 2017."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -8,16 +8,22 @@ from pydantic import Field
 from vmtune.arrays import NONE, Record, Records
 from vmtune.kernels.geometry import box_at
 from vmtune.kernels.jit import inline, inner, kernel
-from vmtune.trackers import kalman
-from vmtune.trackers.association import accept_best, admit, offer, offer_overlaps, offers
-from vmtune.trackers.compiled import CompiledTracker, Count, Noise
+from vmtune.trackers.association import SLACK, accept_best, admit, offer, offer_overlaps, offers
+from vmtune.trackers.bundled import BundledTracker
+from vmtune.trackers.compiled import Values
 from vmtune.trackers.gallery import gallery_distance
 from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
 from vmtune.trackers.motion import xyah
-from vmtune.trackers.ranges import Distances, Scores, Search, Seconds
-from vmtune.trackers.state import Clip, Frame, State
+from vmtune.trackers.ranges import Count, Distances, Scores, Search, Seconds
+from vmtune.trackers.state import Clip, Frame, Memory, State
 
-SLACK = 1e-5  # keeps a pair that lies exactly on its limit
+
+class Switches(NamedTuple):
+    """Where libraries differ. The defaults are the authors'."""
+
+    gated_values: int = 4  # 2 gates on the centre alone
+    shown_misses: int = 1
+    repeats: bool = False  # the gallery stores a confirmed track's latest embedding again in every frame
 
 
 @inner
@@ -36,7 +42,7 @@ def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
         if track.match != NONE:
             xyah.correct(track, box_at(frame.boxes, track.match), p.box_noise)
         track.ended = track.misses > (p.max_age if is_confirmed(track, p) else 0)
-        if is_confirmed(track, p) and track.misses <= 1 and not track.ended:
+        if is_confirmed(track, p) and track.misses <= p.shown_misses and not track.ended:
             show(state, track, rounded(xyah.box_of(track)))
     for detection in range(len(frame.boxes)):
         if state.free[detection]:
@@ -80,21 +86,14 @@ def offer_lookalikes(state: State, clip: Clip, frame: Frame, slot: int, p: Recor
     """Offer the detections inside both gates, for now with only the motion part of their gain."""
     track = state.tracks[slot]
     noise = xyah.measurement_noise(track, p.box_noise)
-    reach_x, reach_y = (
-        p.gate * (track.value_variance[0] + noise[0]),
-        p.gate * (track.value_variance[1] + noise[1]),
-    )
     for detection in range(len(frame.boxes)):
-        left, top, width, height = box = box_at(frame.boxes, detection)
-        across, down = left + width / 2 - track.value[0], top + height / 2 - track.value[1]
-        if (across**2 <= reach_x) & (down**2 <= reach_y) & (state.free[detection] != 0):
-            motion = kalman.mahalanobis(track, xyah.measure(box), noise)
+        motion = xyah.gated_distance(
+            track, box_at(frame.boxes, detection), noise, p.gate, int(p.gated_values)
+        )
+        if (motion <= p.gate) & (state.free[detection] != 0):
             row = frame.first + detection
-            if (
-                motion <= p.gate
-                and gallery_distance(state, clip, track, row, p.budget, p.max_cosine) <= p.max_cosine
-            ):
-                offer(state, slot, detection, p.motion_weight * (p.gate - motion) + SLACK)
+            if gallery_distance(state, clip, track, row, p, p.max_cosine) <= p.max_cosine:
+                offer(state, frame, slot, detection, p.motion_weight * (p.gate - motion) + SLACK)
 
 
 @inline
@@ -109,7 +108,7 @@ def price_contested(state: State, clip: Clip, frame: Frame, p: Record) -> None:
         )
         if rival_box or state.free[edge.column] > 2:
             track = state.tracks[edge.row]
-            distance = gallery_distance(state, clip, track, frame.first + edge.column, p.budget, -np.inf)
+            distance = gallery_distance(state, clip, track, frame.first + edge.column, p, -np.inf)
             edge.gain += (1 - p.motion_weight) * (p.max_cosine - distance)
     for edge in edges:
         state.free[edge.column] = True
@@ -120,7 +119,7 @@ def run_deepsort(state: State, clip: Clip, settings: Records, first_frame: int) 
     return each_frame(step, state, clip, settings[0], first_frame)
 
 
-class DeepSort(CompiledTracker):
+class DeepSort(BundledTracker):
     """Matches by appearance inside a motion gate, then by overlap."""
 
     name = "deepsort"
@@ -142,11 +141,10 @@ class DeepSort(CompiledTracker):
     """Frames that a confirmed track survives without a box."""
     min_hits: Annotated[Count, Field(ge=2), Search(2, 8)] = 3
     """Detections in a row that confirm a track."""
-    motion_noise: Noise = 1.0
-    """Factor on the filter's process variance: higher follows turns sooner."""
-    box_noise: Noise = 1.0
-    """Factor on the filter's measurement variance: higher smooths boxes more."""
 
     @property
-    def remembered_embeddings(self) -> int:
-        return self.budget
+    def memory(self) -> Memory:
+        return Memory(detections=self.budget, embeddings=True)
+
+    def kernel_values(self) -> Values:
+        return super().kernel_values() | Switches()._asdict()

@@ -1,19 +1,43 @@
-"""A track's gallery: the embeddings of its latest detections, reached through `State.earlier`."""
+"""How a track looks: the embeddings of its latest detections, or their running average."""
 
 import numpy as np
 
 from vmtune.arrays import NONE, Record
-from vmtune.kernels.appearance import Appearance, cosine_distance
+from vmtune.kernels.appearance import Appearance, cosine_distance, dot
 from vmtune.kernels.jit import inline
 from vmtune.trackers.state import Clip, State
 
 
 @inline
-def gallery_distance(state: State, clip: Clip, track: Record, row: int, budget: int, enough: float) -> float:
+def gallery_distance(state: State, clip: Clip, track: Record, row: int, p: Record, enough: float) -> float:
     """The least cosine distance from a detection to the gallery, or the first that is at most `enough`."""
     appearance = Appearance(clip.vectors, clip.memo)
-    least, seen = np.inf, track.latest
+    least, seen, budget = np.inf, track.latest, p.budget
+    hit, until = track.hits, state.tally[0].frames - 1
     while seen != NONE and budget > 0 and least > enough:
         least = min(least, float(cosine_distance(appearance, row, seen)))
+        if p.repeats and hit >= p.min_hits:
+            budget -= until - state.taken_at[seen]
+            hit, until = hit - 1, state.taken_at[seen]
         seen, budget = state.earlier[seen], budget - 1
     return least
+
+
+@inline
+def average_distance(state: State, clip: Clip, slot: int, row: int) -> float:
+    """The cosine distance from a detection to the track's running average."""
+    return 1.0 - float(dot(state.looks[slot], clip.vectors[row]))
+
+
+@inline
+def update_averages(state: State, clip: Clip, momentum: float) -> None:
+    """Blend in the embeddings of this frame's matches and births."""
+    for slot in range(state.tally[0].live):
+        track, look = state.tracks[slot], state.looks[slot]
+        if track.match != NONE:
+            seen, kept, first = clip.vectors[track.latest], np.float32(momentum), track.hits == 1
+            for k in range(len(look)):
+                look[k] = seen[k] if first else seen[k] + kept * (look[k] - seen[k])
+            scale = np.float32(1 / np.sqrt(dot(look, look) + 1e-30))
+            for k in range(len(look)):
+                look[k] *= scale

@@ -39,10 +39,10 @@ def correct(track: Record, measured: Four, noise: Four) -> None:
 
 
 @inline
-def mahalanobis(track: Record, measured: Four, noise: Four) -> float:
-    """The squared distance of a measurement from the prediction."""
+def mahalanobis(track: Record, measured: Four, noise: Four, values: int) -> float:
+    """The squared distance of a measurement from the prediction, in their first so many values."""
     total = 0.0
-    for k in range(4):
+    for k in range(values):
         total += (measured[k] - track.value[k]) ** 2 / (track.value_variance[k] + noise[k])
     return total
 

@@ -18,7 +18,8 @@ def each_frame(step: Step, state: State, clip: Clip, p: Record, first_frame: int
     while index < len(clip.start) - 1 and _has_room(state, clip.start[index + 1] - clip.start[index]):
         first, stop = clip.start[index], clip.start[index + 1]
         _begin_frame(state)
-        step(state, clip, Frame(first, clip.boxes[first:stop], clip.scores[first:stop]), p)
+        frame = Frame(first, clip.boxes[first:stop], clip.scores[first:stop], clip.classes[first:stop])
+        step(state, clip, frame, p)
         _remove_ended(state)
         index += 1
         state.shown_start[index] = tally.shown
@@ -49,6 +50,8 @@ def _remove_ended(state: State) -> None:
         if not state.tracks[slot].ended:
             if kept != slot:
                 state.tracks[kept] = state.tracks[slot]
+                for k in range(state.looks.shape[1]):
+                    state.looks[kept, k] = state.looks[slot, k]
             kept += 1
     state.tally[0].live = kept
 
@@ -64,14 +67,22 @@ def new_track(state: State, frame: Frame, detection: int) -> Record:
     track = state.tracks[state.tally[0].live]
     state.tally[0].live += 1
     track.identity, track.latest, track.hits, track.ended = NONE, NONE, 0, False
+    track.born, track.listed, track.confirmed = state.tally[0].frames, 0, False
+    track.kind = kind_of(frame, detection)
     take(state, frame, track, detection)
     track.streak = 0
     return track
 
 
 @inline
+def kind_of(frame: Frame, detection: int) -> int:
+    return frame.classes[detection] if len(frame.classes) else 0
+
+
+@inline
 def take(state: State, frame: Frame, track: Record, detection: int) -> None:
     state.earlier[frame.first + detection] = track.latest
+    state.taken_at[frame.first + detection] = state.tally[0].frames
     state.free[detection] = False
     track.match, track.latest, track.misses = detection, frame.first + detection, 0
     track.hits += 1

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from vmtune.arrays import NONE, Floats, Ints, Records, Vectors
 from vmtune.errors import InputError
-from vmtune.trackers.state import Clip, State
+from vmtune.trackers.state import Clip, Kernel, Memory, State
 
 SPARE_DETECTIONS = 1024
 
@@ -25,30 +25,34 @@ class Shown(NamedTuple):
 class LiveTracker:
     """Copies each frame behind the detections that tracks still refer to, and runs the kernel on it."""
 
-    def __init__(
-        self, run: Callable[[State, Clip, Records, int], int], settings: Records, gallery: int
-    ) -> None:
-        self._run, self._settings, self._gallery = run, settings, gallery
-        self._state = State.empty(frames=1, detections=0, widest=0, tracks=0, shown=0)
+    def __init__(self, run: Kernel, settings: Records, memory: Memory, sieve: Callable[[Clip], Clip]) -> None:
+        self._run, self._settings, self._memory, self._sieve = run, settings, memory, sieve
+        self._state = State.empty(frames=1, detections=0, widest=0, tracks=0, shown=0, features=0)
         self._clip = _empty_clip(0, 0)
         self._used = 0
 
     def update(
-        self, boxes: ArrayLike, scores: ArrayLike | None = None, embeddings: ArrayLike | None = None
+        self,
+        boxes: ArrayLike,
+        scores: ArrayLike | None = None,
+        embeddings: ArrayLike | None = None,
+        classes: ArrayLike | None = None,
     ) -> Shown:
         """Advance one frame; call it for empty frames too. Boxes are left, top, width, height."""
         boxes = _checked_boxes(boxes)
         count = len(boxes)
-        vectors = self._unit_vectors(embeddings, count) if self._gallery and count else None
+        vectors = self._unit_vectors(embeddings, count) if self._memory.embeddings and count else None
         if self._used + count > len(self._clip.boxes) or count > len(self._state.free):
             self._make_room(count, self._clip.vectors.shape[1] if vectors is None else vectors.shape[1])
         clip, first = self._clip, self._used
         rows = slice(first, first + count)
         clip.boxes[rows], clip.scores[rows] = boxes, _checked_scores(scores, count)
+        clip.classes[rows] = _checked_classes(classes, count)
         if vectors is not None:
             clip.vectors[rows] = vectors
         clip.start[0], clip.start[1], self._used = first, rows.stop, rows.stop
 
+        clip = self._sieve(clip)
         self._state.tally["shown"] = 0
         while not self._run(self._state, clip, self._settings, 0):
             self._state = self._state.grown(detections=len(clip.boxes), widest=len(self._state.free))
@@ -68,7 +72,7 @@ class LiveTracker:
 
     def _make_room(self, count: int, dimensions: int) -> None:
         """Move the detections that live tracks remember to the front of new arrays."""
-        old, earlier = self._clip, self._state.earlier
+        old, earlier, taken_at = self._clip, self._state.earlier, self._state.taken_at
         kept = self._remembered()
         moved = np.full(self._used + 1, NONE)  # its last entry maps NONE to NONE
         moved[kept] = np.arange(len(kept))
@@ -76,8 +80,10 @@ class LiveTracker:
         self._clip = _empty_clip(size, dimensions)
         self._clip.boxes[: len(kept)], self._clip.scores[: len(kept)] = old.boxes[kept], old.scores[kept]
         self._clip.vectors[: len(kept), : old.vectors.shape[1]] = old.vectors[kept]
+        if self._memory.averages and dimensions != old.vectors.shape[1]:  # the first boxes
+            self._state = self._state._replace(looks=np.empty((0, dimensions), np.float32))
         state = self._state = self._state.grown(detections=size, widest=max(count, len(self._state.free)))
-        state.earlier[: len(kept)] = moved[earlier[kept]]
+        state.earlier[: len(kept)], state.taken_at[: len(kept)] = moved[earlier[kept]], taken_at[kept]
         tracks = state.tracks[: state.tally[0]["live"]]
         tracks["latest"] = moved[tracks["latest"]]
         self._used = len(kept)
@@ -85,7 +91,7 @@ class LiveTracker:
     def _remembered(self) -> Ints:
         state = self._state
         generations = [state.tracks["latest"][: state.tally[0]["live"]]]
-        while len(generations) < self._gallery and len(generations[-1]):
+        while len(generations) < self._memory.detections and len(generations[-1]):
             before = state.earlier[generations[-1]]
             generations.append(before[before != NONE])
         return np.sort(np.concatenate(generations))
@@ -93,7 +99,9 @@ class LiveTracker:
 
 def _empty_clip(size: int, dimensions: int) -> Clip:
     vectors, no_memo = np.empty((size, dimensions), np.float32), np.empty((size, 0), np.float32)
-    return Clip(np.zeros(2, np.int64), np.empty((size, 4)), np.empty(size), vectors, no_memo)
+    return Clip(
+        np.zeros(2, np.int64), np.empty((size, 4)), np.empty(size), np.empty(size, np.int64), vectors, no_memo
+    )
 
 
 def _checked_boxes(given: ArrayLike) -> Floats:
@@ -110,3 +118,12 @@ def _checked_scores(given: ArrayLike | None, count: int) -> Floats:
     if scores.shape != (count,) or not np.isfinite(scores).all():
         raise InputError(f"each of the {count} boxes needs one finite score")
     return scores
+
+
+def _checked_classes(given: ArrayLike | None, count: int) -> ArrayLike:
+    if given is None or not count:
+        return 0
+    classes = np.asarray(given)
+    if classes.shape != (count,) or classes.dtype.kind not in "iuf" or (classes % 1 != 0).any():
+        raise InputError(f"each of the {count} boxes needs one whole number as its class")
+    return classes

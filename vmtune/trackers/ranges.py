@@ -1,8 +1,10 @@
 """What is worth searching for a parameter. Put one of these marks in its annotation."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from vmtune.arrays import Floats
 from vmtune.scene.profile import LEVELS, Profile
@@ -57,3 +59,13 @@ class Scores(Search):
 @dataclass(frozen=True)
 class Choice:
     """For a `bool` or a `Literal`: every value."""
+
+
+@dataclass(frozen=True)
+class IfSet:
+    """Beside a range: the parameter belongs to an optional part, and is not searched while it is None."""
+
+
+Count = Annotated[int, Field(le=10**9)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Noise = Annotated[float, Field(ge=1e-6, le=1e6), Search(0.05, 20, log=True)]

@@ -8,10 +8,10 @@ from vmtune.arrays import NONE, Record, Records
 from vmtune.kernels.geometry import box_at
 from vmtune.kernels.jit import inner, kernel
 from vmtune.trackers.association import accept_best, admit, offer_overlaps
-from vmtune.trackers.compiled import CompiledTracker, Count, Noise
+from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
 from vmtune.trackers.motion import xysr
-from vmtune.trackers.ranges import Scores, Search, Seconds
+from vmtune.trackers.ranges import Count, Search, Seconds
 from vmtune.trackers.state import Clip, Frame, State
 
 
@@ -42,21 +42,15 @@ def run_sort(state: State, clip: Clip, settings: Records, first_frame: int) -> i
     return each_frame(step, state, clip, settings[0], first_frame)
 
 
-class Sort(CompiledTracker):
+class Sort(BundledTracker):
     """Matches predicted boxes to detections by overlap."""
 
     name = "sort"
     run = run_sort
 
-    min_score: Annotated[float | None, Scores()] = None
-    """Least score of a detection; none keeps them all."""
     min_iou: Annotated[float, Field(ge=0, le=1), Search(0.02, 0.6)] = 0.3
     """Least overlap between a track and the box that it takes."""
     max_age: Annotated[Count, Field(ge=0), Seconds(0.05, 5)] = 1
     """Frames that a track survives without a box."""
     min_hits: Annotated[Count, Field(ge=0), Search(0, 5)] = 3
     """Matches in a row, after a birth or a miss, before a track is shown."""
-    motion_noise: Noise = 1.0
-    """Factor on the filter's process variance: higher follows turns sooner."""
-    box_noise: Noise = 1.0
-    """Factor on the filter's measurement variance: higher smooths boxes more."""

@@ -1,5 +1,6 @@
 """What a running tracker remembers, as preallocated arrays that its kernel fills."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,17 +16,24 @@ TRACK = np.dtype(
         ("value_variance", "f8", 4),
         ("covariance", "f8", 4),
         ("velocity_variance", "f8", 4),
+        ("heading", "f8", 2),  # OC-SORT's direction of travel
+        ("kind", "i8"),  # the class of its detections
+        ("born", "i8"),  # the frame of its first detection
+        ("listed", "i8"),  # its place on ByteTrack's list of expired tracks, or 0
         ("identity", "i8"),  # given when it is first shown
         ("hits", "i8"),  # detections taken, the first included
         ("streak", "i8"),  # matches in a row since its birth or its last miss
         ("misses", "i8"),  # frames since its last detection
         ("match", "i8"),  # its detection in this frame, counted from the frame's first
         ("latest", "i8"),  # its last detection, counted from the clip's first
+        ("confirmed", "?"),
         ("ended", "?"),
     ],
     align=True,
 )
-TALLY = np.dtype([(name, "i8") for name in ("frames", "live", "identities", "offers", "shown")], align=True)
+TALLY = np.dtype(
+    [(name, "i8") for name in ("frames", "live", "identities", "offers", "shown", "listed")], align=True
+)
 
 
 class Clip(NamedTuple):
@@ -33,23 +41,35 @@ class Clip(NamedTuple):
 
     start: Ints
     boxes: Floats
-    scores: Floats
+    scores: Floats  # NaN where a filter dropped the box, which then reaches no threshold
+    classes: Ints  # empty where all are tracked together
     vectors: Vectors
     memo: Vectors
+
+
+class Memory(NamedTuple):
+    """What a kernel reads besides the boxes and scores of the current frame."""
+
+    detections: int = 1  # a track's latest so many
+    embeddings: bool = False
+    averages: bool = False  # `State.looks`
 
 
 class Frame(NamedTuple):
     first: int  # the clip's index of this frame's first detection
     boxes: Floats
     scores: Floats
+    classes: Ints
 
 
 class State(NamedTuple):
     tally: Records  # one row of counters
     tracks: Records  # the live ones first, oldest first
+    looks: Vectors  # for each track: its running-average embedding, where the tracker keeps one
     order: Ints  # scratch, one for each track
     free: Ints  # for each detection of this frame: whether a track may still take it
     earlier: Ints  # for each detection of the clip: the one before it in its track
+    taken_at: Ints  # for each detection of the clip: the frame in which a track took it
     edges: Records
     columns: Records
     shown_start: Ints
@@ -58,14 +78,18 @@ class State(NamedTuple):
     shown_boxes: Floats
 
     @staticmethod
-    def empty(*, frames: int, detections: int, widest: int, tracks: int, shown: int) -> "State":
+    def empty(
+        *, frames: int, detections: int, widest: int, tracks: int, shown: int, features: int
+    ) -> "State":
         """Room for a clip with at most `widest` detections in a frame."""
         return State(
             tally=np.zeros(1, TALLY),
             tracks=np.empty(tracks, TRACK),
+            looks=np.empty((tracks, features), np.float32),
             order=np.empty(tracks, np.int64),
             free=np.empty(widest, np.int64),
             earlier=np.empty(detections, np.int64),
+            taken_at=np.empty(detections, np.int64),
             edges=np.empty(tracks * widest, EDGE),
             columns=np.empty(widest, COLUMN),
             shown_start=np.zeros(frames + 1, np.int64),
@@ -83,8 +107,13 @@ class State(NamedTuple):
             widest=widest,
             tracks=2 * needed,
             shown=max(len(self.shown_boxes), 2 * (int(self.tally[0]["shown"]) + needed)),
+            features=self.looks.shape[1],
         )
-        for new, old in zip(larger, self):
+        pairs: Records = zip(larger, self)
+        for new, old in pairs:
             if old is not self.edges:
                 new[: len(old)] = old[: len(new)]
         return larger
+
+
+Kernel = Callable[[State, Clip, Records, int], int]

@@ -1,5 +1,7 @@
 """DeepSORT's model: centre, aspect ratio and height, with noise in proportion to the height."""
 
+import numpy as np
+
 from vmtune.arrays import Four, Record
 from vmtune.kernels.jit import inline
 from vmtune.trackers import kalman
@@ -39,6 +41,16 @@ def predict(track: Record, motion_noise: float) -> None:
 @inline
 def measurement_noise(track: Record, box_noise: float) -> Four:
     return variances(track.value[3] * (1 / 20), 1e-1, box_noise)
+
+
+@inline
+def gated_distance(track: Record, box: Four, noise: Four, gate: float, values: int) -> float:
+    """The squared Mahalanobis distance of a box, or infinity where its centre alone is past the gate."""
+    left, top, width, height = box
+    across, down = left + width / 2 - track.value[0], top + height / 2 - track.value[1]
+    near_x = across**2 <= gate * (track.value_variance[0] + noise[0])
+    near_y = down**2 <= gate * (track.value_variance[1] + noise[1])
+    return kalman.mahalanobis(track, measure(box), noise, values) if near_x & near_y else np.inf
 
 
 @inline

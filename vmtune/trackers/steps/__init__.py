@@ -1,0 +1,66 @@
+"""Steps around any tracker: filters on the detections before it, and offline repairs of the tracks after."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic.fields import FieldInfo
+
+from vmtune.scene import Scene, Tracks
+from vmtune.trackers.base import Tracker
+from vmtune.trackers.ranges import Distances, IfSet, Scores, Search, Seconds, Share
+from vmtune.trackers.state import Clip
+from vmtune.trackers.steps.filters import filtered
+from vmtune.trackers.steps.merging import merged
+from vmtune.trackers.steps.repairs import filled, without_short
+
+OFFLINE = ("merge_distance", "min_length", "max_gap")
+
+
+class Steps(Tracker):
+    min_score: Annotated[float | None, Scores()] = None
+    """Least score of a detection; none keeps them all."""
+    min_height: Annotated[float | None, Field(ge=0), Search(2, 100, log=True)] = None
+    """Least height of a detection, in pixels; none keeps them all."""
+    max_overlap: Annotated[Share, Search(0.5, 1)] = 1.0
+    """Greatest share of a detection that a stronger one may cover."""
+    merge_distance: Annotated[float | None, Field(ge=0, le=2), Distances(0, 0.8), IfSet()] = None
+    """Offline: greatest cosine distance at which a track continues one that has ended."""
+    min_length: Annotated[int | None, Field(ge=0, le=10**9), Seconds(0.03, 2), IfSet()] = None
+    """Offline: tracks with fewer boxes are dropped."""
+    max_gap: Annotated[int | None, Field(ge=0, le=10**9), Seconds(0.1, 6), IfSet()] = None
+    """Offline: gaps of up to so many frames are filled with straight lines."""
+
+    @classmethod
+    def parameters(cls) -> dict[str, FieldInfo]:
+        return dict(sorted(cls.model_fields.items(), key=lambda item: item[0] in Steps.model_fields))
+
+    @model_serializer(mode="wrap")
+    def _without_absent_steps(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        values = dump(self)
+        return {
+            name: values[name]
+            for name in self.parameters()
+            if name in values and not (name in OFFLINE and self.lacks(name))
+        }
+
+    @property
+    def needs_embeddings(self) -> bool:
+        return self.merge_distance is not None or super().needs_embeddings
+
+    def with_offline_steps(self, *, has_embeddings: bool) -> Self:
+        """The same tracks, but with the offline steps among the parameters that are searched."""
+        possible = (name for name in OFFLINE if has_embeddings or name != "merge_distance")
+        return self.changed(**{name: 0 for name in possible if self.lacks(name)})
+
+    def sieved(self, clip: Clip) -> Clip:
+        """Applies the size and overlap filters. Comparing scores is left to the tracker, which does it anyway."""
+        return filtered(clip, self.min_height or 0.0, self.max_overlap)
+
+    def finished(self, tracks: Tracks, scene: Scene) -> Tracks:
+        if self.merge_distance:
+            tracks = merged(tracks, scene, self.merge_distance)
+        if self.min_length:
+            tracks = without_short(tracks, self.min_length)
+        if self.max_gap:
+            tracks = filled(tracks, self.max_gap)
+        return tracks
