@@ -19,7 +19,9 @@ def own_trial(scene: vmtune.Scene, tracker: str, objective: str) -> float:
     vmtune.tune(scene, tracker=tracker, objective=objective, trials=2, split="none")  # loads the kernels
     with TemporaryDirectory() as out:
         started = perf_counter()
-        vmtune.tune(scene, tracker=tracker, objective=objective, trials=OWN_TRIALS, split="none", out=out)
+        vmtune.tune(
+            scene, tracker=tracker, objective=objective, trials=OWN_TRIALS, split="none", jobs=1, out=out
+        )
         return (perf_counter() - started) / OWN_TRIALS
 
 

@@ -17,7 +17,9 @@ if __name__ == "__main__":
         vmtune.tune(scenes[0], sampler=sampler, trials=20, split="none")  # imports and compilation
         for trials in (100, 300):
             started = perf_counter()
-            results = [vmtune.tune(scene, sampler=sampler, trials=trials, split="none") for scene in scenes]
+            results = [
+                vmtune.tune(scene, sampler=sampler, trials=trials, split="none", jobs=1) for scene in scenes
+            ]
             gain = np.mean([result.tuned.score - result.baseline.score for result in results])
             rows.append((sampler, trials, float(gain), (perf_counter() - started) / len(scenes)))
     show_table(("sampler", "trials", "IDF1 gained", "seconds a scene"), rows)

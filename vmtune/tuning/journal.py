@@ -1,41 +1,59 @@
 """Trials in an Optuna journal file, which `optuna.load_study` and optuna-dashboard open."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import optuna
-from optuna.storages.journal import BaseJournalBackend, JournalFileBackend, JournalStorage
+from optuna.storages.journal import BaseJournalBackend, JournalStorage
+from optuna.trial import TrialState, create_trial
 
-from vmtune.tuning.search import Trial
+from vmtune.tuning.folder import append
+from vmtune.tuning.search import FAILED, Trial
 from vmtune.tuning.space import Space
 
 
 class Journal:
-    def __init__(self, path: Path, name: str, space: Space) -> None:
-        self._file, self._pending, self._space = JournalFileBackend(str(path)), _Pending(), space
-        self._storage = JournalStorage(self._pending)
-        self._study = self._storage.create_new_study([optuna.study.StudyDirection.MAXIMIZE], name)
+    """Starts the file afresh: a run that goes on adds its earlier trials again."""
 
-    def add(self, batch: Iterable[Trial]) -> None:
+    def __init__(self, path: Path, *, several_trackers: bool) -> None:
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        path.unlink(missing_ok=True)
+        self._path, self._pending, self._several = path, _Pending(), several_trackers
+        self._storage = JournalStorage(self._pending)
+        self._study = self._storage.create_new_study([optuna.study.StudyDirection.MAXIMIZE], "final")
+
+    def add(self, space: Space, batch: Iterable[Trial]) -> None:
+        # One study cannot give one name two ranges.
+        prefix = f"{space.baseline.name}." if self._several else ""
+        ranges = {prefix + name: range_ for name, range_ in space.distributions.items()}
         for trial in batch:
-            values, ranges = self._space.values_of(trial.tracker), self._space.distributions
-            frozen = optuna.trial.create_trial(params=values, distributions=ranges, value=trial.score)
+            failed = trial.score == FAILED
+            frozen = create_trial(
+                state=TrialState.FAIL if failed else TrialState.COMPLETE,
+                value=None if failed else trial.score,
+                params=dict(zip(ranges, space.values_of(trial.tracker).values())),
+                distributions=ranges,
+            )
             self._storage.create_new_trial(self._study, frozen)
-        self._file.append_logs(self._pending.logs)
-        self._pending.written += len(self._pending.logs)
-        self._pending.logs.clear()
+        append(self._path, "".join(json.dumps(entry) + "\n" for entry in self._pending.take()))
 
 
 class _Pending(BaseJournalBackend):
     """Holds a batch's entries, since a locked and synced write for each would cost more than the trial."""
 
     def __init__(self) -> None:
-        self.logs: list[dict[str, Any]] = []
-        self.written = 0
+        self._logs: list[dict[str, Any]] = []
+        self._taken = 0
 
     def read_logs(self, log_number_from: int) -> list[dict[str, Any]]:
-        return self.logs[log_number_from - self.written :]
+        return self._logs[log_number_from - self._taken :]
 
     def append_logs(self, logs: list[dict[str, Any]]) -> None:
-        self.logs += logs
+        self._logs += logs
+
+    def take(self) -> list[dict[str, Any]]:
+        logs, self._logs = self._logs, []
+        self._taken += len(logs)
+        return logs

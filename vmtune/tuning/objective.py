@@ -1,9 +1,7 @@
 """Scenes, a tracker and a measure, as a function from settings to a score."""
 
-import operator
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 
 import optuna
 
@@ -12,6 +10,7 @@ from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
 from vmtune.trackers import Tracker, make_tracker
 from vmtune.tuning.measures import find_measure
+from vmtune.tuning.scoring import total
 from vmtune.tuning.space import Space, Values
 
 
@@ -30,7 +29,7 @@ class Objective:
         baseline = make_tracker(tracker) if isinstance(tracker, str) else tracker
         self.space = Space.around(baseline.fitted_to(profile), profile)
         self._judges = [self.measure.judge(scene) for scene in self.scenes]
-        self._baseline_counts = reduce(operator.add, self.counts(self.baseline))
+        self._baseline_counts = total(self.counts(self.baseline))
 
     @property
     def baseline(self) -> Tracker:
@@ -41,7 +40,7 @@ class Objective:
         return [judge(tracker.track(scene)) for scene, judge in zip(self.scenes, self._judges)]
 
     def score(self, tracker: Tracker) -> float:
-        return self.measure.merit(reduce(operator.add, self.counts(tracker)), self._baseline_counts)
+        return self.measure.merit(total(self.counts(tracker)), self._baseline_counts)
 
     def __call__(self, trial: optuna.Trial) -> float:
         values = {name: _suggest(trial, name, range_) for name, range_ in self.space.distributions.items()}

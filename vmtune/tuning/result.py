@@ -1,42 +1,122 @@
-"""What a tuning found."""
+"""What a tuning found: the content of `result.json`."""
 
-from dataclasses import dataclass
-from typing import Any
+import json
+from pathlib import Path
+from typing import Any, Literal, TypeVar
 
-from vmtune.trackers import Tracker
-from vmtune.trackers.config import to_config
-from vmtune.tuning.search import Trial
+from pydantic import Field
+
+from vmtune.errors import InputError
+from vmtune.tuning.drift import Drift
+from vmtune.tuning.inputs import Input
+from vmtune.tuning.search import Config, Trial
+from vmtune.tuning.settings import Provenance, Record, Settings
+from vmtune.tuning.verdict import Gain, Verdict
 
 FORMAT = 1
+RESULT = "result.json"
+Stored = TypeVar("Stored", bound=Record)
 
 
-@dataclass(frozen=True)
-class Tuning:
-    scenes: list[str]
+class Span(Record):
+    """Frames count from 1, as in files, and `last` is included."""
+
+    scene: str
+    first: int
+    last: int
+
+
+class FoldResult(Record):
+    train: list[Span]
+    test: list[Span]
+    picked: Trial
+    """With its score on the training part."""
+    held_out: Gain
+
+
+class Ranked(Record):
+    """One candidate tracker. The scores are held out, unless the run has no split."""
+
+    tracker: str
+    default: float
+    tuned: float
+    config: Config
+    """Tuned on everything."""
+
+
+class Camera(Record):
+    name: str
     objective: str
+    use: Literal["baseline", "shared", "own"]
+    score: float
+    """With the settings to use."""
+    shared: Gain
+    held_out: bool
+    """Whether the shared settings behind that figure were tuned without this footage."""
+    own: Gain | None = None
+    own_verdict: Verdict | None = None
+    folder: str | None = None
+    """Inside the run's folder."""
+
+
+class Tuning(Record):
+    format: int = FORMAT
+    verdict: Verdict
+    reason: str
+    objective: str
+    estimated: bool
+    """No labels were read, so every score and gain is an estimate."""
+    split: str
+    held_out: Gain | None
+    best: Config
+    """The recommended settings: on `keep`, the baseline."""
     baseline: Trial
     tuned: Trial
-    trials: list[Trial]
-    verdict: str = "unvalidated"
+    """The best of the search on everything. This and `baseline` are scored on everything."""
+    gain_range: tuple[float, float] | None
+    """Where the true gain of `tuned` on that footage probably lies, for a measure that only estimates it."""
+    ranking: list[Ranked]
+    cameras: list[Camera] = Field(default_factory=list)
+    """Worst first."""
+    broken: dict[str, str] = Field(default_factory=dict)
+    """Scenes that were left out, with the reasons."""
+    drift: list[Drift] = Field(default_factory=list)
+    videos: list[list[str]]
+    folds: list[FoldResult]
+    inputs: list[Input]
+    settings: Settings
+    provenance: Provenance
+    trials: list[Trial] = Field(repr=False)
+    """Of the search on everything, each with the figure that the search maximises."""
+
+    @staticmethod
+    def read(run: str | Path) -> "Tuning":
+        """The result in a run's folder."""
+        if not Path(run, RESULT).is_file():
+            raise InputError(f"{run} holds no finished run")
+        return read_record(Tuning, Path(run, RESULT))
 
     @property
-    def best(self) -> Tracker:
-        """The recommended settings."""
-        return self.tuned.tracker
+    def scenes(self) -> list[str]:
+        return [scene.name for scene in self.inputs]
 
     @property
     def changes(self) -> dict[str, tuple[Any, Any]]:
-        """Each parameter that tuning changed, before and after."""
-        before, after = self.baseline.tracker.model_dump(), self.tuned.tracker.model_dump()
-        return {name: (before[name], value) for name, value in after.items() if value != before[name]}
+        """Each parameter that tuning changed, before and after. Another tracker has none from before."""
+        baseline, tuned = self.baseline.tracker, self.tuned.tracker
+        before = baseline.model_dump() if baseline.name == tuned.name else {}
+        after = tuned.model_dump().items()
+        return {name: (before.get(name), value) for name, value in after if value != before.get(name)}
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "format": FORMAT,
-            "verdict": self.verdict,
-            "scenes": self.scenes,
-            "objective": self.objective,
-            "trials": len(self.trials),
-            "baseline": {"score": self.baseline.score, "config": to_config(self.baseline.tracker)},
-            "tuned": {"score": self.tuned.score, "config": to_config(self.tuned.tracker)},
-        }
+
+def read_record(kind: type[Stored], path: Path) -> Stored:
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] > FORMAT:
+            raise InputError(f"format {content['format']} is newer than this vmtune reads: upgrade it")
+        return kind.model_validate(content)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, KeyError, TypeError) as error:
+        detail = " ".join(line.strip() for line in str(error).splitlines()[:3])
+        raise InputError(f"{path} is damaged, or not vmtune's: {detail}") from None

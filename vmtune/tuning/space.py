@@ -1,6 +1,6 @@
 """A tracker's search space on some scenes. Samplers see the unit cube; trials record real values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
 
@@ -10,6 +10,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from vmtune.arrays import Floats
 from vmtune.scene.profile import LEVELS, Profile
 from vmtune.trackers import Tracker
+from vmtune.trackers.config import to_config
 from vmtune.trackers.ranges import Choice, Search
 
 Values = dict[str, Any]
@@ -36,10 +37,10 @@ class Numbers:
         """An unset threshold acts as the lowest one."""
         return self.at(np.zeros(1))[0] if value is None else value
 
-    def distribution(self, baseline: float) -> BaseDistribution:
-        ends = [*self.at(np.array([0.0, 1.0])), baseline]
+    def distribution(self, given: list[Any]) -> BaseDistribution:
+        ends = [*self.at(np.array([0.0, 1.0])), *given]
         kind = IntDistribution if self.whole else FloatDistribution
-        return kind(min(ends), max(ends), log=self.log and min(ends) > 0)  # type: ignore[arg-type]
+        return kind(min(ends), max(ends), log=self.log and min(ends) > 0)
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Options:
     def recorded(self, value: Any) -> Any:
         return value
 
-    def distribution(self, baseline: Any) -> BaseDistribution:
+    def distribution(self, given: list[Any]) -> BaseDistribution:
         return CategoricalDistribution(self.options)
 
 
@@ -64,6 +65,10 @@ class Options:
 class Space:
     baseline: Tracker
     axes: dict[str, Numbers | Options]
+    start: Tracker | None = None
+    """An earlier result, near which the search stays."""
+    leads: tuple[Tracker, ...] = ()
+    """Settings to try before any that a sampler proposes."""
 
     @staticmethod
     def around(baseline: Tracker, profile: Profile) -> "Space":
@@ -73,8 +78,19 @@ class Space:
 
     @cached_property
     def distributions(self) -> dict[str, BaseDistribution]:
-        baseline = self.values_of(self.baseline)
-        return {name: axis.distribution(baseline[name]) for name, axis in self.axes.items()}
+        given = [self.values_of(tracker) for tracker in (self.baseline, *self.leads)]
+        return {
+            name: axis.distribution([values[name] for values in given]) for name, axis in self.axes.items()
+        }
+
+    def starting_from(self, start: Tracker, profile: Profile) -> "Space":
+        """Settings from other footage can be worse than the defaults, so those are tried as well."""
+        near, defaults = (
+            self.baseline.changed(**{name: getattr(lead, name) for name in self.axes if not lead.lacks(name)})
+            for lead in (start, type(start)().fitted_to(profile))
+        )
+        leads = tuple(lead for lead in (near, defaults) if not same(lead, self.baseline))
+        return replace(self, start=near, leads=leads)
 
     def trackers_at(self, points: Floats) -> list[Tracker]:
         """One tracker for each row of points in the unit cube."""
@@ -86,6 +102,11 @@ class Space:
 
     def point_of(self, tracker: Tracker) -> Floats:
         return np.array([self.axes[name].share_of(value) for name, value in self.values_of(tracker).items()])
+
+
+def same(one: Tracker, other: Tracker) -> bool:
+    """Unlike `==`, this does not ask which values were given and which are defaults."""
+    return to_config(one) == to_config(other)
 
 
 def _axis(mark: Search | Choice, field: Any, profile: Profile) -> Numbers | Options:

@@ -1,21 +1,24 @@
 """Tuning from start to finish."""
 
-import json
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 
-import optuna
-
-from vmtune.errors import InputError, unknown
-from vmtune.formats.sources import SceneSource, files_or_scenes, load
+from vmtune.errors import InputError
+from vmtune.formats.sources import SceneSource, files_or_scenes
 from vmtune.trackers import Tracker
-from vmtune.trackers.config import config_text, resolve_tracker
-from vmtune.tuning.journal import Journal
-from vmtune.tuning.measures import default_measure, find_measure
-from vmtune.tuning.objective import Objective
-from vmtune.tuning.result import Tuning
+from vmtune.tuning.drift import find_drift
+from vmtune.tuning.fleet import own_camera, shared_cameras
+from vmtune.tuning.folder import begin, finish, folder_name, locked
+from vmtune.tuning.inputs import distinct
+from vmtune.tuning.intake import Intake, Request
+from vmtune.tuning.result import Camera, Tuning
 from vmtune.tuning.samplers import DEFAULT_SAMPLER
-from vmtune.tuning.search import Trial, best_of, search
+from vmtune.tuning.search import check_search
+from vmtune.tuning.splits import check_split
+from vmtune.tuning.validation import Validation
+from vmtune.tuning.videos import check_groups
+from vmtune.tuning.workers import open_workers
 
 
 def tune(
@@ -23,46 +26,98 @@ def tune(
     *,
     tracker: str | Tracker | None = None,
     baseline: str | Path | None = None,
+    start: str | Path | Tuning | None = None,
+    target: str | None = None,
+    offline: bool = False,
     objective: str | None = None,
     trials: int = 300,
-    split: str = "none",
+    split: str | None = None,
+    folds: int | None = None,
+    groups: Sequence[str] = (),
+    per_scene: bool = False,
     sampler: str = DEFAULT_SAMPLER,
     seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
     out: str | Path | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Tuning:
-    """Search for the settings that score best on the scenes, and write them under `out` if it is given."""
-    if split != "none":
-        raise unknown("split", split, ["none"])
-    sources = files_or_scenes(scenes)
-    measure = (
-        find_measure(objective) if objective else default_measure(labelled=all(s.labels for s in sources))
+    """Search for the best settings, and test on unseen footage whether they beat the baseline.
+
+    The arguments are the options of `vmtune tune`. With `out`, the run is kept there, and a second call
+    goes on from where the first stopped.
+    """
+    check_search(sampler, trials, seed)
+    check_split(split, folds)
+    sources, groups = files_or_scenes(scenes), [groups] if isinstance(groups, str) else list(groups)
+    names = distinct([source.name for source in sources])
+    check_groups(groups, names)
+    earlier = Tuning.read(start) if isinstance(start, str | Path) else start
+    search = {"trials": trials, "split": split, "folds": folds, "sampler": sampler, "seed": seed}
+    request = Request(
+        tracker,
+        baseline,
+        earlier,
+        target,
+        offline,
+        objective,
+        search | {"groups": groups, "per_scene": per_scene},
     )
-    loaded = [load(source, labels=measure.needs_labels) for source in sources]
-    goal = Objective(loaded, resolve_tracker(tracker, baseline, loaded), measure.name)
-    if out and (Path(out) / "result.json").exists():
-        raise InputError(f"{out} holds a finished run: choose another --out")
-
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    done: list[Trial] = []
-    journal = None
-    for batch in search(
-        goal.space, lambda all_: [*map(goal.score, all_)], sampler=sampler, trials=trials, seed=seed
+    folder = Path(out) if out else None
+    with (
+        closing(open_workers(jobs, scheduler)) as workers,
+        closing(Intake(sources, names, request, workers)) as intake,
     ):
-        if out:
-            journal = journal or _new_journal(Path(out), goal)
-            journal.add(batch)
-        done += batch
-        progress(len(done), trials)
+        fleet = Validation(intake.scenes, intake.scorer, intake.plan)
+        with locked(folder):
+            if folder and (finished := begin(folder, intake.plan)):
+                return finished
+            meter = _Meter(progress, fleet.planned_trials * (1 + per_scene * len(intake.scenes)))
+            fleet.search(folder, meter.advance)
+            result = fleet.result()
+            cameras = shared_cameras(fleet, result) if len(sources) > 1 or per_scene else []
+            if per_scene:
+                cameras = _tune_each(intake, fleet, result, cameras, folder, meter)
+            extras = {
+                "cameras": sorted(cameras, key=lambda camera: camera.score),
+                "broken": intake.broken,
+                "drift": find_drift(earlier.inputs, result.inputs) if earlier else [],
+            }
+            result = result.model_copy(update=extras)
+            if folder:
+                finish(folder, result)
+            return result
 
-    result = Tuning([scene.name for scene in loaded], measure.name, done[0], best_of(done), done)
-    if out:
-        (Path(out) / "best.yaml").write_text(config_text(result.best), encoding="utf-8")
-        (Path(out) / "result.json").write_text(json.dumps(result.to_json(), indent=2), encoding="utf-8")
-    return result
+
+class _Meter:
+    def __init__(self, progress: Callable[[int, int], None], total: int) -> None:
+        self._progress, self._done, self._total = progress, 0, total
+
+    def advance(self, trials: int) -> None:
+        self._done += trials
+        self._progress(self._done, max(self._done, self._total))
 
 
-def _new_journal(out: Path, goal: Objective) -> Journal:
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "journal.log").unlink(missing_ok=True)
-    return Journal(out / "journal.log", "final", goal.space)
+def _tune_each(
+    intake: Intake, fleet: Validation, shared: Tuning, cameras: list[Camera], out: Path | None, meter: _Meter
+) -> list[Camera]:
+    """One camera at a time, each a run of its own, of which only the summary stays in memory."""
+    rows = []
+    places = distinct([folder_name(camera.name) for camera in cameras])
+    for index, camera, place in zip(fleet.scenes, cameras, places):
+        folder = out and out / place
+        try:
+            alone = intake.alone(index)
+        except InputError as error:
+            intake.broken[camera.name] = f"not tuned on its own: {error}"
+            rows.append(camera)
+            continue
+        with closing(alone), locked(folder):
+            if not (result := folder and begin(folder, alone.plan)):
+                own = Validation(alone.scenes, alone.scorer, alone.plan)
+                own.search(folder, meter.advance)
+                result = own_camera(fleet, shared, index, own, place)
+                if folder:
+                    finish(folder, result)
+        rows += result.cameras
+    return rows

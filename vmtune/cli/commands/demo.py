@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import vmtune
-from vmtune.cli.commands.tune import new_run_folder, show_tuning
 from vmtune.cli.display import progress_bar, say
+from vmtune.cli.runs import new_run_folder, show_tuning
 
 
 def command(*, out: Path | None = None) -> None:
@@ -17,7 +17,9 @@ def command(*, out: Path | None = None) -> None:
     scene = vmtune.simulate()
     say(f"These data are simulated: {scene.length / scene.fps:.0f} s of people crossing a square.")
     with progress_bar("tuning without labels") as progress:
-        result = vmtune.tune(scene, tracker="deepsort", objective="sqe", out=out, progress=progress)
+        result = vmtune.tune(
+            scene, tracker="deepsort", objective="sqe", split="none", out=out, progress=progress
+        )
     show_tuning(result)
     before, after = (
         vmtune.evaluate(scene, tracker.track(scene))["IDF1"]

@@ -1,0 +1,139 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+import vmtune
+from vmtune.formats import find_scenes
+from vmtune.tuning.clips import Clip, Prepared
+from vmtune.tuning.inputs import survey
+from vmtune.tuning.measures import find_measure
+from vmtune.tuning.splits import make_folds
+from vmtune.tuning.videos import group_videos
+
+SPLITS = ["holdout", "kfold", "bootstrap"]
+
+
+def surveyed(scenes, labels=True):
+    return [
+        survey(place, f"camera-{place}", scene, scene, labels=labels) for place, scene in enumerate(scenes)
+    ]
+
+
+def grouping(scenes, groups=(), labels=True):
+    return [
+        [scene.whole.scene for scene in video] for video in group_videos(surveyed(scenes, labels), groups)
+    ]
+
+
+def other_detector(scene, seed=0):
+    random = np.random.default_rng(seed)
+    kept = scene.detections.where(random.random(len(scene.detections)) < 0.8)
+    return replace(scene, detections=replace(kept, boxes=kept.boxes + random.normal(0, 1, kept.boxes.shape)))
+
+
+def spoiled(scene, spans):
+    """With other labels and other detections in those frames."""
+
+    def moved(rows, by):
+        inside = sum((rows.frames >= span.first - 1) & (rows.frames < span.last) for span in spans) > 0
+        return replace(rows, boxes=rows.boxes + inside[:, None] * by)
+
+    return replace(
+        scene, labels=moved(scene.labels, [9, 9, 0, 0]), detections=moved(scene.detections, [0, 0, 3, 3])
+    )
+
+
+@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("count", [1, 3])
+def test_changing_a_folds_test_part_does_not_change_what_it_picks(cameras, split, count):
+    scenes = [replace(camera, name=str(place)) for place, camera in enumerate(cameras[4 : 4 + count])]
+    options = {"tracker": "sort", "split": split, "trials": 40, "folds": None if split == "holdout" else 3}
+    first = vmtune.tune(scenes, **options)
+    for place, fold in enumerate(first.folds):
+        tested = {span.scene for span in fold.test}
+        changed = [
+            spoiled(scene, [span for span in fold.test if span.scene == scene.name])
+            if scene.name in tested
+            else scene
+            for scene in scenes
+        ]
+        second = vmtune.tune(changed, **options)
+        assert second.folds[place].test == fold.test
+        assert second.folds[place].picked == fold.picked
+        assert second.folds[place].held_out != fold.held_out
+        assert second.tuned.score != first.tuned.score
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_blocks_of_time_have_a_gap_between_training_and_test(scene, split):
+    random = np.random.default_rng(0)
+    for seed in range(20):
+        clip = scene.clip(0, int(random.integers(80, scene.length)))
+        folds = make_folds([surveyed([clip])], split, None, seed)
+        for fold in folds:
+            for train, (test,) in product(fold.train, fold.test):
+                assert 0 <= train.first < train.stop <= clip.length
+                assert max(test.first - train.stop, train.first - test.stop) >= 3
+        if split == "kfold":
+            tested = [
+                frame for fold in folds for (test,) in fold.test for frame in range(test.first, test.stop)
+            ]
+            assert tested == list(range(clip.length))
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_scenes_of_one_video_never_straddle_a_split(cameras, split):
+    videos = group_videos(surveyed([*cameras[3:], *map(other_detector, cameras[3:])]), [])
+    for seed in range(10):
+        for fold in make_folds(videos, split, None, seed):
+            train = {clip.scene % 5 for clip in fold.train}
+            test = {clip.scene % 5 for unit in fold.test for clip in unit}
+            assert train and test == set(range(5)) - train
+            assert split != "bootstrap" or len(fold.train) == 10
+
+
+def test_videos_are_known_by_labels_by_what_they_show_and_by_name(cameras):
+    a, b, c = cameras[5:]
+    assert grouping([a, b, replace(c, labels=a.labels)]) == [[0, 2], [1]]
+    assert grouping([a, b, other_detector(a), c], labels=False) == [[0, 2], [1], [3]]
+    assert (
+        grouping([a, b, c], ["camera-[12]"]) == grouping([a, b, c], ["camera-1, camera-2"]) == [[0], [1, 2]]
+    )
+
+
+def test_real_videos_are_told_apart_without_labels(shared):
+    found = find_scenes([shared / "scenes"])
+    scenes = [
+        survey(at, f.name, replace(f, footage=None), f.load(labels=False), labels=False)
+        for at, f in enumerate(found)
+    ]
+    videos = [{scene.input.name.rsplit("-", 1)[0] for scene in video} for video in group_videos(scenes, [])]
+    assert len(videos) == 12
+    assert [video for video in videos if len(video) > 1] == [{"MOT17-02", "Venice-2"}]
+
+
+def test_each_fold_tests_a_sparse_and_a_dense_video(cameras):
+    scenes = surveyed(cameras)
+    sparse = set(np.argsort([np.median(scene.input.traits["boxes a frame"]) for scene in scenes])[:4])
+    fixed = [
+        replace(s, input=s.input.model_copy(update={"traits": s.input.traits | {"camera motion": [0]}}))
+        for s in scenes
+    ]
+    for seed in range(5):
+        for fold in make_folds([[scene] for scene in fixed], "kfold", 4, seed):
+            assert sorted(unit[0].scene in sparse for unit in fold.test) == [False, True]
+
+
+def test_a_test_block_is_scored_with_the_tracker_already_warm(scene):
+    tracker, measure, clip = vmtune.Sort(min_hits=5), find_measure("idf1"), Clip(0, 60, 90, lead=60)
+    [warm] = Prepared.of(clip.cut_from(scene), clip.lead, measure).outcomes([tracker], forgive=False)
+    assert warm == measure.judge(scene.clip(60, 90))(tracker.track(scene).clip(60, 90))
+
+
+def test_a_short_clip_says_so(scene, caplog):
+    assert vmtune.tune(scene.clip(0, 40), tracker="sort", trials=5).verdict == "unvalidated"
+    assert "too short for kfold" in caplog.text
+    with pytest.raises(vmtune.InputError, match="too short for holdout"):
+        vmtune.tune(scene.clip(0, 40), tracker="sort", trials=5, split="holdout")

@@ -1,0 +1,122 @@
+"""Naming a run's folder, and showing what the run found."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vmtune.cli.display import say, show_table
+
+if TYPE_CHECKING:
+    from vmtune.tuning.result import Camera, Tuning
+    from vmtune.tuning.verdict import Gain
+
+
+def new_run_folder(name: str) -> Path:
+    """A new folder under runs/, or the one in which this same command was stopped."""
+    from vmtune.tuning.folder import awaits_this_command, folder_name
+
+    folders = (Path("runs", folder_name(name) + (f"-{number}" if number > 1 else "")) for number in count(1))
+    return next(folder for folder in folders if not folder.exists() or awaits_this_command(folder))
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from here.", file=sys.stderr)
+        sys.exit(130)
+
+
+def show_tuning(result: "Tuning") -> None:
+    from vmtune.tuning.measures import find_measure
+
+    title = find_measure(result.objective).title
+    if result.ranking:
+        where = "held out" if result.held_out else "on the tuned frames"
+        rows = [(row.tracker, row.default, row.tuned) for row in result.ranking]
+        show_table((f"{title}, {where}", "default", "tuned"), rows)
+    _show_settings(result, title)
+    if result.cameras:
+        _show_cameras(result.cameras)
+    for name, reason in result.broken.items():
+        say(f"Problem with {name}: {reason}")
+    for drift in result.drift:
+        changes = "; ".join(f"{name} {old:.3g} to {new:.3g}" for name, (old, new) in drift.changes.items())
+        since = "since the earlier run" if drift.earlier == drift.scene else f"from {drift.earlier}"
+        say(
+            f"{drift.scene} has drifted {since}: {changes}."
+            if changes
+            else f"{drift.scene} has not drifted {since}."
+        )
+    _show_verdict(result, title)
+
+
+def show_next_step(result: "Tuning", out: Path) -> None:
+    what = "The baseline stays, and is" if result.verdict == "keep" else "The settings are"
+    say(f"{what} in {out / 'best.yaml'}")
+    if any(camera.folder for camera in result.cameras):
+        say(f"The settings for each camera to use are in {out / '<camera>' / 'best.yaml'}")
+
+
+def _show_settings(result: "Tuning", title: str) -> None:
+    rows: list[tuple[object, ...]] = [
+        (f"{title}, on the tuned frames", result.baseline.score, result.tuned.score)
+    ]
+    if result.held_out:
+        rows.insert(0, (f"{title}, held out", result.held_out.baseline, result.held_out.tuned))
+    before, after = result.baseline.tracker.name, result.tuned.tracker.name
+    if before != after:
+        rows.append(("tracker", before, after))
+    rows += [(name, *map(_setting, values)) for name, values in result.changes.items()]
+    show_table((after, "baseline", "tuned"), rows)
+
+
+def _setting(value: object) -> str:
+    return "-" if value is None else f"{value:.5g}" if isinstance(value, float) else str(value)
+
+
+def _show_cameras(cameras: "list[Camera]") -> None:
+    each, mixed = any(c.own for c in cameras), len({c.objective for c in cameras}) > 1
+    rows = [
+        (
+            camera.name,
+            *[camera.objective] * mixed,
+            camera.shared.baseline,
+            f"{camera.shared.tuned:.2f}{'' if camera.held_out else '*'}",
+            *[_own_score(camera)] * each,
+            camera.use,
+        )
+        for camera in cameras
+    ]
+    show_table(
+        ("camera, worst first", *["objective"] * mixed, "baseline", "shared", *["own"] * each, "use"), rows
+    )
+    if any(not camera.held_out or camera.own_verdict == "unvalidated" for camera in cameras):
+        say("* Scored on frames that the settings were tuned on.")
+
+
+def _own_score(camera: "Camera") -> str:
+    return f"{camera.own.tuned:.2f}{'*' * (camera.own_verdict == 'unvalidated')}" if camera.own else "-"
+
+
+def _show_verdict(result: "Tuning", title: str) -> None:
+    gain, mark = result.held_out, " (an estimate)" if result.estimated else ""
+    if gain:
+        say(f"Held-out gain{mark}: {gain.gain:+.2f} {title}, {_interval(gain)} ({result.split}).")
+    else:
+        say(f"Gain on the tuned frames{mark}: {result.tuned.score - result.baseline.score:+.2f} {title}.")
+    if true_gain := gain.gain_range if gain else result.gain_range:
+        say(f"The true gain is probably between {true_gain[0]:+.1f} and {true_gain[1]:+.1f}.")
+    say(f"Verdict: {result.verdict}, as {result.reason}.")
+
+
+def _interval(gain: "Gain") -> str:
+    from vmtune.tuning.verdict import CONFIDENCE
+
+    if gain.interval is None:
+        return "with no interval"
+    return f"{CONFIDENCE:.0%} interval {gain.interval[0]:+.2f} to {gain.interval[1]:+.2f} over {gain.parts} parts"

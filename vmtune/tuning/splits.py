@@ -1,0 +1,149 @@
+"""Folds: what each search sees, and what it is then tested on.
+
+Several videos are split by video. One video is split into blocks of time.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from vmtune.arrays import Ints
+from vmtune.errors import InputError, unknown
+from vmtune.tuning.clips import Clip
+from vmtune.tuning.inputs import Surveyed
+from vmtune.tuning.videos import Video, strata
+
+SPLITS = ("none", "holdout", "kfold", "bootstrap")
+FOLDS, DRAWS, HOLDOUT_PARTS = 5, 10, 3
+UNITS = 5
+"""An interval needs several test parts, so fewer than this are cut into blocks."""
+SHORTEST_SECONDS, SHORTEST_FRAMES = 0.8, 10
+GAP_SECONDS, LEAD_SECONDS = 2.0, 5.0
+
+Unit = tuple[Clip, ...]
+"""One piece of evidence: a stretch of one video, in each of that video's scenes."""
+
+
+class TooShort(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class Fold:
+    train: list[Clip]
+    test: list[Unit]
+
+
+def check_split(split: str | None, folds: int | None) -> None:
+    if split is not None and split not in SPLITS:
+        raise unknown("split", split, SPLITS)
+    if folds is not None and not 2 <= folds <= 1000:
+        raise InputError(f"folds is {folds}, but must be from 2 to 1000")
+    if folds is not None and split in ("none", "holdout"):
+        raise InputError(f"--folds belongs to kfold and bootstrap, not to {split}")
+
+
+def make_folds(videos: Sequence[Video], split: str, folds: int | None, seed: int) -> list[Fold]:
+    if split == "none":
+        return []
+    count = HOLDOUT_PARTS if split == "holdout" else folds or (DRAWS if split == "bootstrap" else FOLDS)
+    made = (
+        _by_video(videos, split, count, seed) if len(videos) > 1 else _by_time(videos[0], split, count, seed)
+    )
+    if len({unit for fold in made for unit in fold.test}) < 2:
+        raise _too_short(videos[0][0] if len(videos) == 1 else _tested(videos, made), split)
+    return made
+
+
+def _by_video(videos: Sequence[Video], split: str, count: int, seed: int) -> list[Fold]:
+    if split == "bootstrap":
+        uses = _draws(np.array(strata(videos, FOLDS)), count, seed)
+    else:
+        from sklearn.model_selection import StratifiedKFold
+
+        count = min(count, len(videos))
+        kinds = strata(videos, count)
+        parts = StratifiedKFold(count, shuffle=True, random_state=seed).split(kinds, kinds)
+        uses = np.array([np.bincount(train, minlength=len(videos)) for train, _ in parts])
+        uses = uses[:1] if split == "holdout" else uses
+    pieces = _pieces(uses)
+    return [
+        Fold(
+            [scene.whole for video, times in zip(videos, row) for scene in video * times],
+            [unit for video, times in zip(videos, row) if not times for unit in _units(video, 0, 1, pieces)],
+        )
+        for row in uses.tolist()
+    ]
+
+
+def _by_time(video: Video, split: str, count: int, seed: int) -> list[Fold]:
+    blocks = FOLDS if split == "bootstrap" else count
+    for scene in video:
+        if scene.input.frames < blocks * _shortest(scene):
+            raise _too_short(scene, split)
+    if split == "bootstrap":
+        uses = _draws(np.zeros(blocks, int), count, seed)
+    else:
+        uses = (1 - np.eye(blocks, dtype=int))[-1 if split == "holdout" else 0 :]
+    pieces, folds = _pieces(uses), []
+    for row in uses.tolist():
+        train = [clip for scene in video for clip in _training_clips(scene, row)]
+        tested = [block for block, times in enumerate(row) if not times]
+        test = [unit for at in tested for unit in _units(video, at / blocks, (at + 1) / blocks, pieces)]
+        folds.append(Fold(train, test))
+    return folds
+
+
+def _draws(kinds: Ints, count: int, seed: int) -> Ints:
+    """How often each bootstrap draw takes each item. Items are drawn from their own kind, and one is left."""
+    random, draws = np.random.default_rng(seed), []  # type: ignore[var-annotated]
+    while len(draws) < count:
+        taken = [random.choice(np.flatnonzero(kinds == kind)) for kind in kinds]
+        if not (uses := np.bincount(taken, minlength=len(kinds))).all():
+            draws.append(uses)
+    return np.array(draws)
+
+
+def _training_clips(scene: Surveyed, uses: list[int]) -> list[Clip]:
+    """Neighbouring blocks stay joined, so that long tracks count, and a gap is left beside a test block."""
+    block = scene.input.frames / len(uses)
+    gap = round(min(GAP_SECONDS * scene.input.fps, block / 4)) or 1
+    clips: list[Clip] = []
+    for times, run in groupby(range(len(uses)), uses.__getitem__):
+        places = list(run)
+        first, stop = places[0], places[-1] + 1
+        before, after = first > 0 and not uses[first - 1], stop < len(uses) and not uses[stop]
+        span = round(first * block) + gap * before, round(stop * block) - gap * after
+        clips += [Clip(scene.whole.scene, *span)] * times
+    return clips
+
+
+def _pieces(uses: Ints) -> int:
+    return -(-UNITS // int((uses == 0).any(axis=0).sum()))
+
+
+def _units(video: Video, begin: float, end: float, pieces: int) -> list[Unit]:
+    """A share of the video's length in as many of `pieces` as fit."""
+    room = min(int((end - begin) * scene.input.frames / _shortest(scene)) for scene in video)
+    edges = np.linspace(begin, end, max(1, min(pieces, room)) + 1).tolist()
+
+    def clip(scene: Surveyed, shares: tuple[float, float]) -> Clip:
+        first, stop = (round(share * scene.input.frames) for share in shares)
+        return Clip(scene.whole.scene, first, stop, min(first, round(LEAD_SECONDS * scene.input.fps)))
+
+    return [tuple(clip(scene, shares) for scene in video) for shares in pairwise(edges)]
+
+
+def _shortest(scene: Surveyed) -> float:
+    return max(SHORTEST_SECONDS * scene.input.fps, SHORTEST_FRAMES)
+
+
+def _tested(videos: Sequence[Video], folds: list[Fold]) -> Surveyed:
+    return next(video[0] for video in videos if video[0].whole.scene == folds[0].test[0][0].scene)
+
+
+def _too_short(scene: Surveyed, split: str) -> TooShort:
+    name, frames, fps = scene.input.name, scene.input.frames, scene.input.fps
+    return TooShort(f"{name} is too short for {split}, at {frames} frames ({frames / fps:.1f} s)")

@@ -1,0 +1,134 @@
+"""Where trials run: on this machine's threads, or on a Dask cluster."""
+
+import os
+import pickle
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import replace
+from tempfile import TemporaryFile
+from threading import Lock
+from typing import IO, Any, Protocol
+
+from vmtune.errors import InputError, notice
+from vmtune.scene import Scene
+from vmtune.trackers import Tracker
+from vmtune.tuning.clips import Outcome, Prepared
+from vmtune.tuning.measures import Measure, find_measure
+
+CONNECT_SECONDS = 10
+
+
+class Workers(Protocol):
+    width: int
+    """How many tasks run at once."""
+
+    def prepare(self, load: Callable[[], Scene], lead: int, measure: Measure, *, resident: bool) -> Any:
+        """Start preparing a clip, and return a handle to it."""
+
+    def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Future[list[Outcome]]: ...
+
+    def close(self) -> None: ...
+
+
+def open_workers(jobs: int | None, scheduler: str | None) -> Workers:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs is {jobs}, but must be at least 1; leave it out to use every core")
+    return Cluster(scheduler) if scheduler else Threads(jobs or _cores())
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Threads:
+    """Kernels release the GIL, so threads scale, and they share each clip's memory."""
+
+    def __init__(self, width: int) -> None:
+        self.width = width
+        self._executor = ThreadPoolExecutor(width) if width > 1 else _Inline()
+        self._shelf = _Shelf()
+
+    def prepare(
+        self, load: Callable[[], Scene], lead: int, measure: Measure, *, resident: bool
+    ) -> Future[Callable[[], Prepared]]:
+        def task() -> Callable[[], Prepared]:
+            prepared = Prepared.of(load(), lead, measure)
+            return (lambda: prepared) if resident else self._shelf.put(prepared)
+
+        return self._executor.submit(task)
+
+    def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Future[list[Outcome]]:
+        # Tasks start in order, so the one that this waits for is already running.
+        return self._executor.submit(lambda: handle.result()().outcomes(trackers, forgive))
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+        self._shelf.close()
+
+
+class _Inline(Executor):
+    def submit(self, task: Callable[[], Any], /) -> Future[Any]:  # type: ignore[override]
+        future: Future[Any] = Future()
+        try:
+            future.set_result(task())
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+class _Shelf(ExitStack):
+    """Clips that wait on disk, in a file without a name, of which even a killed process leaves nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._file: IO[bytes] | None = None
+        self._lock = Lock()
+
+    def put(self, prepared: Prepared) -> Callable[[], Prepared]:
+        with self._lock:
+            file = self._file = self._file or self.enter_context(TemporaryFile())  # noqa: SIM115
+            place = file.seek(0, os.SEEK_END)
+            pickle.dump(prepared, file)
+
+        def take() -> Prepared:
+            with self._lock:
+                file.seek(place)
+                return pickle.load(file)
+
+        return take
+
+
+class Cluster:
+    """Clips travel inside tasks, so workers need no shared disk, and what a lost worker held is made again."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError("--scheduler needs Dask: pip install 'vmtune[dask]'") from None
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+        self.width = sum(self._client.nthreads().values())
+        if not self.width:
+            notice(f"{address} has no workers yet: waiting for one")
+            self.width = 1
+
+    def prepare(self, load: Callable[[], Scene], lead: int, measure: Measure, *, resident: bool) -> Any:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            scene = replace(load(), footage=None)  # a copy has no memo
+            return self._client.submit(_prepare, pickle.dumps(scene), lead, measure.name, pure=False)
+
+    def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Any:
+        return self._client.submit(Prepared.outcomes, handle, trackers, forgive, pure=False)
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _prepare(scene: bytes, lead: int, measure: str) -> Prepared:
+    return Prepared.of(pickle.loads(scene), lead, find_measure(measure))
