@@ -3,10 +3,13 @@
 from collections import deque
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Annotated
 
 import numpy as np
 from filterpy.kalman import KalmanFilter
 from plain_sort import cheapest_pairs, overlaps
+
+from vmtune.trackers.ranges import Distances, Scores, Search, Seconds
 
 
 class Track:
@@ -64,16 +67,18 @@ def pairs_within(cost: np.ndarray, limit: float) -> list[tuple[int, int]]:
 
 @dataclass
 class PlainDeepSort:
-    min_score: float | None = 0.3
-    max_cosine: float = 0.2
-    budget: int = 100
-    gate: float = 9.4877
-    motion_weight: float = 0.0
-    min_iou: float = 0.3
-    max_age: int = 30
-    min_hits: int = 3
-    motion_noise: float = 1.0
-    box_noise: float = 1.0
+    needs_embeddings = True
+
+    min_score: Annotated[float | None, Scores()] = 0.3
+    max_cosine: Annotated[float, Distances(0.15, 1.2)] = 0.2
+    budget: Annotated[int, Search(1, 100, log=True)] = 100
+    gate: Annotated[float, Search(3, 50, log=True)] = 9.4877
+    motion_weight: Annotated[float, Search(0, 0.1)] = 0.0
+    min_iou: Annotated[float, Search(0.05, 0.7)] = 0.3
+    max_age: Annotated[int, Seconds(0.1, 8)] = 30
+    min_hits: Annotated[int, Search(2, 8)] = 3
+    motion_noise: Annotated[float, Search(0.05, 20, log=True)] = 1.0
+    box_noise: Annotated[float, Search(0.05, 20, log=True)] = 1.0
 
     tracks: list[Track] = field(default_factory=list, init=False)
     identities: count = field(default_factory=lambda: count(1), init=False)

@@ -1,11 +1,17 @@
-"""SORT, written plainly on filterpy and lap. The tests hold vmtune's kernel to it."""
+"""SORT, written plainly on filterpy and lap. The tests hold vmtune's kernel to it.
+
+Tune it as you would your own: vmtune tune SCENE --tracker trackers/plain_sort.py:PlainSort
+"""
 
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Annotated
 
 import lap
 import numpy as np
 from filterpy.kalman import KalmanFilter
+
+from vmtune.trackers.ranges import Scores, Search, Seconds
 
 
 def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -60,12 +66,12 @@ class Track:
 
 @dataclass
 class PlainSort:
-    min_score: float | None = None
-    min_iou: float = 0.3
-    max_age: int = 1
-    min_hits: int = 3
-    motion_noise: float = 1.0
-    box_noise: float = 1.0
+    min_score: Annotated[float | None, Scores()] = None
+    min_iou: Annotated[float, Search(0.02, 0.6)] = 0.3
+    max_age: Annotated[int, Seconds(0.05, 5)] = 1
+    min_hits: Annotated[int, Search(0, 5)] = 3
+    motion_noise: Annotated[float, Search(0.05, 20, log=True)] = 1.0
+    box_noise: Annotated[float, Search(0.05, 20, log=True)] = 1.0
 
     tracks: list[Track] = field(default_factory=list, init=False)
     frames: int = field(default=0, init=False)

@@ -33,6 +33,18 @@ class Tracker(BaseModel):
     def needs_embeddings(self) -> bool:
         return False
 
+    def origin(self) -> dict[str, str]:
+        """The keys by which a config finds this tracker again."""
+        return {"tracker": self.name} | ({"target": self.target} if self.target else {})
+
+    def left_out(self) -> list[str]:
+        """The switches that are on, though vmtune tracks as if they were off."""
+        return []
+
+    def library_defaults(self) -> dict[str, Any]:
+        """What the keys that a library's config leaves out mean there."""
+        return self.model_dump()
+
     def searched(self) -> dict[str, Search | Choice]:
         """The parameters that tuning may change, with their ranges."""
         return {
@@ -59,7 +71,9 @@ class Tracker(BaseModel):
             fault = error.errors()[0]
             key = fault["loc"][0] if fault["loc"] else "settings"
             if fault["type"] == "extra_forbidden":
-                raise unknown(f"{self.name} parameter", key, type(self).model_fields) from None
+                raise unknown(
+                    f"{self.target or ''} {self.name} parameter".lstrip(), key, type(self).model_fields
+                ) from None
             raise InputError(f"{self.name} {key} = {fault['input']!r}: {fault['msg'].lower()}") from None
 
     def fitted_to(self, profile: Profile) -> Self:

@@ -12,7 +12,7 @@ from vmtune.trackers.association import SLACK, accept_best, admit, offer, offer_
 from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.gallery import gallery_distance
-from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
+from vmtune.trackers.lifecycle import each_frame, live, new_track, queue_by_misses, rounded, show
 from vmtune.trackers.motion import xyah
 from vmtune.trackers.ranges import Count, Distances, Scores, Search, Seconds
 from vmtune.trackers.state import Clip, Frame, Memory, State
@@ -72,11 +72,7 @@ def order_by_age(state: State, p: Record) -> int:
     for slot in range(state.tally[0].live - 1, -1, -1):  # youngest first is nearly sorted already
         track = state.tracks[slot]
         if is_confirmed(track, p) and track.misses <= p.max_age:
-            place = count
-            while place > 0 and state.tracks[state.order[place - 1]].misses > track.misses:
-                state.order[place] = state.order[place - 1]
-                place -= 1
-            state.order[place] = slot
+            queue_by_misses(state, count, slot)
             count += 1
     return count
 

@@ -62,12 +62,21 @@ def live(state: State) -> Records:
 
 
 @inline
+def queue_by_misses(state: State, place: int, slot: int) -> None:
+    """Add a track to the `place` tracks in `state.order`, which stay sorted with the last seen first."""
+    while place > 0 and state.tracks[state.order[place - 1]].misses > state.tracks[slot].misses:
+        state.order[place] = state.order[place - 1]
+        place -= 1
+    state.order[place] = slot
+
+
+@inline
 def new_track(state: State, frame: Frame, detection: int) -> Record:
     """A track on one detection. The caller starts its filter."""
     track = state.tracks[state.tally[0].live]
     state.tally[0].live += 1
     track.identity, track.latest, track.hits, track.ended = NONE, NONE, 0, False
-    track.born, track.listed, track.confirmed = state.tally[0].frames, 0, False
+    track.born, track.listed, track.confirmed, track.coasting = state.tally[0].frames, 0, False, False
     track.kind = kind_of(frame, detection)
     take(state, frame, track, detection)
     track.streak = 0

@@ -1,7 +1,7 @@
 """What is worth searching for a parameter. Put one of these marks in its annotation."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -17,6 +17,10 @@ class Search:
     low: float
     high: float
     log: bool = False
+    units: ClassVar[str] = ""
+
+    def describe(self) -> str:
+        return f"{self.low:g} to {self.high:g}{self.units}{', log scale' if self.log else ''}"
 
     def knots(self, profile: Profile) -> Floats:
         """The values at evenly spaced points of the search range."""
@@ -32,6 +36,7 @@ class Seconds(Search):
     """For a parameter in frames: a range in seconds."""
 
     log: bool = True
+    units = " s"
 
     def unit(self, profile: Profile) -> float:
         return profile.fps
@@ -40,6 +45,8 @@ class Seconds(Search):
 @dataclass(frozen=True)
 class Distances(Search):
     """For a cosine distance: a range in multiples of the typical distance between different objects."""
+
+    units = " times the typical distance between objects"
 
     def unit(self, profile: Profile) -> float:
         return profile.stranger_distance or 1.0
@@ -51,6 +58,7 @@ class Scores(Search):
 
     low: float = 0.0
     high: float = 0.9
+    units = " as quantiles of the scores"
 
     def knots(self, profile: Profile) -> Floats:
         return np.interp(super().knots(profile), LEVELS, profile.score_quantiles)
@@ -59,6 +67,9 @@ class Scores(Search):
 @dataclass(frozen=True)
 class Choice:
     """For a `bool` or a `Literal`: every value."""
+
+    def describe(self) -> str:
+        return "every value"
 
 
 @dataclass(frozen=True)

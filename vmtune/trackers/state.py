@@ -27,6 +27,7 @@ TRACK = np.dtype(
         ("match", "i8"),  # its detection in this frame, counted from the frame's first
         ("latest", "i8"),  # its last detection, counted from the clip's first
         ("confirmed", "?"),
+        ("coasting", "?"),  # MOTDT showed its prediction in the last frame
         ("ended", "?"),
     ],
     align=True,
@@ -66,7 +67,7 @@ class State(NamedTuple):
     tally: Records  # one row of counters
     tracks: Records  # the live ones first, oldest first
     looks: Vectors  # for each track: its running-average embedding, where the tracker keeps one
-    order: Ints  # scratch, one for each track
+    order: Ints  # scratch, one for each track or detection
     free: Ints  # for each detection of this frame: whether a track may still take it
     earlier: Ints  # for each detection of the clip: the one before it in its track
     taken_at: Ints  # for each detection of the clip: the frame in which a track took it
@@ -86,12 +87,12 @@ class State(NamedTuple):
             tally=np.zeros(1, TALLY),
             tracks=np.empty(tracks, TRACK),
             looks=np.empty((tracks, features), np.float32),
-            order=np.empty(tracks, np.int64),
+            order=np.empty(max(tracks, widest), np.int64),
             free=np.empty(widest, np.int64),
             earlier=np.empty(detections, np.int64),
             taken_at=np.empty(detections, np.int64),
             edges=np.empty(tracks * widest, EDGE),
-            columns=np.empty(widest, COLUMN),
+            columns=np.empty(max(tracks, widest), COLUMN),
             shown_start=np.zeros(frames + 1, np.int64),
             shown_identity=np.empty(shown, np.int64),
             shown_source=np.empty(shown, np.int64),

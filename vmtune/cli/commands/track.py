@@ -14,6 +14,7 @@ def command(
     out: Path,
     tracker: str | None = None,
     config: Path | None = None,
+    target: str | None = None,
     files: SceneOptions = FOLDER_ONLY,
 ) -> None:
     """Run a tracker and write its tracks.
@@ -21,11 +22,12 @@ def command(
     Args:
         scene: A MOTChallenge folder.
         out: The file for the tracks, as MOTChallenge text.
-        tracker: A tracker to run at its defaults.
+        tracker: A tracker to run at its defaults: a name from `vmtune trackers`, or file.py:Class.
         config: Settings to run with, such as a run's best.yaml.
+        target: Track as this library does. The config may then be the library's own.
     """
     found = files.find_one(scene)
     found.refuse_as_output(out)
-    tracks = vmtune.track(found, tracker, config=config)
+    tracks = vmtune.track(found, tracker, config=config, target=target)
     vmtune.write_tracks(tracks, out)
     say(f"Wrote {len(tracks.ids)} tracks, {len(tracks)} boxes, to {out}")

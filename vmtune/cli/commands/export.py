@@ -1,0 +1,42 @@
+"""`vmtune export`"""
+
+import math
+from pathlib import Path
+
+from vmtune.cli.display import say, show_table
+from vmtune.errors import InputError
+
+
+def command(run: Path, /, *, out: Path, scene: list[Path] | None = None) -> None:
+    """Write a tuning as its library's own config, and replay it through that library.
+
+    Args:
+        run: A run that was tuned with --target, one scene's folder inside it, or a best.yaml.
+        out: The file for the config: YAML for ultralytics and boxmot, JSON for the others.
+        scene: A scene to replay, in place of those that the run was tuned on.
+    """
+    from vmtune.export.run import export
+
+    done = export(run, out, scenes=scene or ())
+    library = done.library
+    say(f"Wrote {out}, for {done.tracker.name} in {library.name} {library.version}. Load it with:\n")
+    say(f"{done.loading_lines}\n\n{library.advice}")
+    if left_out := done.tracker.left_out():
+        say(f"Kept from your baseline, but off in tuning and in the replay: {', '.join(left_out)}.")
+    elif done.tracker.unmodelled:
+        say(f"Off in this config, as in tuning: {', '.join(done.tracker.unmodelled)}.")
+    if done.unverified:
+        say(f"Unverified: {done.unverified}.")
+        return
+    show_table(
+        ("replayed", "rows", "identical, %", "first frame that differs"),
+        [  # rounded down, so that only a full match reads 100
+            (name, found.rows, math.floor(1e4 * found.share) / 100, found.first_difference or "none")
+            for name, found in done.replays
+        ],
+    )
+    if done.differs:
+        raise InputError(
+            f"{library.name} {library.installed_version()} does not give vmtune's rows with {out}"
+        )
+    say(f"Verified: {library.name} {library.installed_version()} gives the same rows as vmtune.")

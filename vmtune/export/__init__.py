@@ -1,0 +1,1 @@
+"""A tuning as the target library's own config, checked by running that library."""

@@ -1,0 +1,110 @@
+"""Exporting a run's recommendation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from vmtune.errors import InputError, notice
+from vmtune.export.libraries import LIBRARIES, Library
+from vmtune.export.replay import Agreement, compare, library_tracks
+from vmtune.formats import SceneFiles
+from vmtune.formats.sources import SceneSource, files_or_scenes, load
+from vmtune.scene import Scene
+from vmtune.trackers import Tracker, read_config
+from vmtune.trackers.targets.base import TargetTracker
+
+
+@dataclass(frozen=True)
+class Export:
+    tracker: TargetTracker
+    library: Library
+    loading_lines: str
+    replays: list[tuple[str, Agreement]]
+    """For each scene that was replayed."""
+    unverified: str | None
+    """Why nothing was replayed."""
+
+    @property
+    def differs(self) -> bool:
+        return any(agreement.first_difference for _, agreement in self.replays)
+
+
+class _Input(BaseModel):
+    name: str
+    files: SceneFiles | None
+
+
+class _Result(BaseModel):
+    inputs: list[_Input] = []
+
+
+def export(run: str | Path, out: str | Path, *, scenes: Sequence[SceneSource] = ()) -> Export:
+    """Write the config in its library's form, and replay the scenes, by default the run's, through the library.
+
+    `run` is a run folder, one scene's folder inside it, or a `best.yaml`.
+    """
+    run, out = Path(run), Path(out)
+    config = run / "best.yaml" if run.is_dir() else run
+    if not config.is_file():
+        raise InputError(f"{config}: no such file; name the folder of a finished run")
+    tracker = _exportable(read_config(config), config)
+    library = LIBRARIES[tracker.target]
+    sources = files_or_scenes(scenes) if scenes else _scenes_of(config)
+    _refuse_as_output(out, config, sources)
+    if tracker.target == "ultralytics" and out.suffix not in (".yaml", ".yml"):
+        raise InputError(f"ultralytics loads only .yaml files: choose another --out than {out}")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(library.config_text(tracker.library_config()), encoding="utf-8")
+
+    version, replays, unverified = library.installed_version(), [], None
+    if version is None:
+        unverified = f"{library.name} is not installed here"
+    elif not sources:
+        unverified = "the run's scenes were not found; name one with --scene"
+    else:
+        if version != library.version:
+            notice(f"vmtune reproduces {library.name} {library.version}, and {version} is installed")
+        for source in sources:
+            scene = load(source, labels=False)
+            replays.append((scene.name, compare(tracker.track(scene), library_tracks(tracker, out, scene))))
+    return Export(tracker, library, library.loading_lines(tracker.name, out), replays, unverified)
+
+
+def _exportable(tracker: Tracker, config: Path) -> TargetTracker:
+    if not isinstance(tracker, TargetTracker):
+        raise InputError(
+            f"{config}: {', '.join(tracker.model_dump())} cannot be exported, since they were tuned for "
+            f"{tracker.name} as vmtune runs it: tune again with --target {'|'.join(LIBRARIES)}"
+        )
+    return tracker
+
+
+def _scenes_of(config: Path) -> list[SceneFiles | Scene]:
+    """The scenes on which a run's best.yaml was tuned, as far as their files are still there."""
+    folder = config.absolute().parent
+    result = next(filter(Path.is_file, (folder / "result.json", folder.parent / "result.json")), None)
+    if result is None:
+        return []
+    try:
+        inputs = _Result.model_validate_json(result.read_bytes()).inputs
+    except ValidationError:
+        raise InputError(f"{result} does not list its scenes readably: name one with --scene") from None
+    found: list[SceneFiles | Scene] = []
+    for entry in inputs:
+        if result.parent == folder or entry.name == folder.name:
+            if entry.files and entry.files.detections.exists():
+                found.append(entry.files)
+            else:
+                notice(f"{entry.name} is not replayed, since its files were not found")
+    return found
+
+
+def _refuse_as_output(out: Path, config: Path, sources: list[SceneFiles | Scene]) -> None:
+    own = (config, *(config.with_name(name) for name in ("result.json", "journal.log", "report.html")))
+    if out.exists() and any(path.exists() and out.samefile(path) for path in own):
+        raise InputError(f"{out} is one of the run's own files: choose another --out")
+    for source in sources:
+        if isinstance(source, SceneFiles):
+            source.refuse_as_output(out)

@@ -1,0 +1,77 @@
+"""JDE's association: Wang et al., "Towards Real-Time Multi-Object Tracking", ECCV 2020."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from vmtune.arrays import Record, Records
+from vmtune.kernels.geometry import box_at
+from vmtune.kernels.jit import inline, inner, kernel
+from vmtune.trackers.association import accept_best, admit, offer
+from vmtune.trackers.bundled import BundledTracker
+from vmtune.trackers.gallery import average_distance, update_averages
+from vmtune.trackers.lifecycle import each_frame, live
+from vmtune.trackers.motion import xyah
+from vmtune.trackers.ranges import Count, Distances, Scores, Search, Seconds, Share
+from vmtune.trackers.stages import match_overlaps, predict_all, settle
+from vmtune.trackers.state import Clip, Frame, Memory, State
+
+
+@inner
+def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    admit(state, frame, p.min_score)
+    predict_all(state, p)
+    match_lookalikes(state, clip, frame, p)
+    match_overlaps(state, frame, p)
+    settle(state, frame, p)
+    update_averages(state, clip, p.momentum)
+
+
+@inline
+def match_lookalikes(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    for slot, track in enumerate(live(state)):
+        if track.confirmed:
+            noise = xyah.measurement_noise(track, p.box_noise)
+            for detection in range(len(frame.boxes)):
+                motion = xyah.gated_distance(track, box_at(frame.boxes, detection), noise, p.gate, 4)
+                if (motion <= p.gate) & (state.free[detection] != 0):
+                    looks = average_distance(state, clip, slot, frame.first + detection)
+                    cost = (1 - p.motion_weight) * looks + p.motion_weight * motion
+                    if cost < p.max_cost:
+                        offer(state, frame, slot, detection, p.max_cost - cost)
+    accept_best(state, frame, 0.0)
+
+
+@kernel
+def run_jde(state: State, clip: Clip, settings: Records, first_frame: int) -> int:
+    return each_frame(step, state, clip, settings[0], first_frame)
+
+
+class Jde(BundledTracker):
+    """Matches by a running-average embedding fused with Mahalanobis distance, then by overlap."""
+
+    name = "jde"
+    run = run_jde
+
+    min_score: Annotated[float | None, Scores()] = 0.5
+    """Least score of a detection; none keeps them all."""
+    max_cost: Annotated[float, Field(ge=0), Distances(0.2, 1.5)] = 0.4
+    """Greatest blend of cosine distance and squared Mahalanobis distance."""
+    motion_weight: Annotated[Share, Search(0, 0.06)] = 0.02
+    """The share of that blend that is Mahalanobis distance."""
+    momentum: Annotated[Share, Search(0.5, 0.99)] = 0.9
+    """The share of a track's embedding that stays at each match."""
+    gate: Annotated[float, Field(gt=0), Search(3, 50, log=True)] = 9.4877
+    """Greatest squared Mahalanobis distance from the prediction."""
+    min_iou: Annotated[Share, Search(0.05, 0.7)] = 0.5
+    """Least overlap in the second stage, for tracks seen in the last frame."""
+    min_iou_tentative: Annotated[Share, Search(0.05, 0.7)] = 0.3
+    """Least overlap for a track that is not yet confirmed."""
+    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
+    """Frames that a confirmed track survives without a box."""
+    min_hits: Annotated[Count, Field(ge=1), Search(1, 6)] = 2
+    """Detections in a row that confirm a track."""
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(embeddings=True, averages=True)

@@ -1,0 +1,130 @@
+"""MOTDT: Chen et al., "Real-time Multiple People Tracking with Deeply Learned Candidate Selection and
+Person Re-Identification", ICME 2018.
+
+The paper also scores every candidate with an image classifier. Without one, a detection that reaches
+`min_score` outranks any prediction, and a prediction outranks the weaker detections.
+"""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from vmtune.arrays import NONE, Four, Record, Records
+from vmtune.kernels.geometry import box_at, corners, iou, touch
+from vmtune.kernels.jit import inline, inner, kernel
+from vmtune.trackers.association import accept_best, admit, offer
+from vmtune.trackers.bundled import BundledTracker
+from vmtune.trackers.compiled import Values
+from vmtune.trackers.gallery import gallery_distance
+from vmtune.trackers.lifecycle import each_frame, kind_of, live, queue_by_misses, rounded, show
+from vmtune.trackers.motion import xyah
+from vmtune.trackers.ranges import Count, Distances, Scores, Search, Seconds, Share
+from vmtune.trackers.stages import match_overlaps, predict_all, settle
+from vmtune.trackers.state import Clip, Frame, Memory, State
+
+
+@inner
+def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    admit(state, frame, p.min_score)
+    predict_all(state, p)
+    match_lookalikes(state, clip, frame, p)
+    match_overlaps(state, frame, p)
+    settle(state, frame, p)
+    fill_misses(state, frame, p)
+
+
+@inline
+def match_lookalikes(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    for slot, track in enumerate(live(state)):
+        if track.confirmed:
+            noise = xyah.measurement_noise(track, p.box_noise)
+            for detection in range(len(frame.boxes)):
+                motion = xyah.gated_distance(track, box_at(frame.boxes, detection), noise, p.gate, 4)
+                if (motion <= p.gate) & (state.free[detection] != 0):
+                    distance = gallery_distance(state, clip, track, frame.first + detection, p, -np.inf)
+                    if distance < p.max_cosine:
+                        offer(state, frame, slot, detection, p.max_cosine - distance)
+    accept_best(state, frame, 0.0)
+
+
+@inline
+def confidence(state: State, track: Record, p: Record) -> float:
+    """Falls with each frame of prediction, and is 0 unless the last two detections came in a row."""
+    before = state.earlier[track.latest]
+    if before == NONE or state.taken_at[track.latest] - state.taken_at[before] > 1:
+        return 0.0
+    return max(0.0, 1 - np.log1p(p.decay * track.misses))
+
+
+@inline
+def fill_misses(state: State, frame: Frame, p: Record) -> None:
+    """Show the predictions that survive the competition, which the most confident enter first."""
+    count = 0
+    for slot, track in enumerate(live(state)):
+        unbroken = track.misses == 1 or (track.misses > 1 and track.coasting)
+        track.coasting = False
+        if unbroken and not track.ended and confidence(state, track, p) > p.min_confidence:
+            queue_by_misses(state, count, slot)
+            count += 1
+    for slot in state.order[:count]:
+        track = state.tracks[slot]
+        box = xyah.box_of(track)
+        if box[2] > 0 and box[3] > 0 and not is_outranked(state, frame, track, corners(box), p):
+            track.coasting = True
+            show(state, track, rounded(box))
+
+
+@inline
+def is_outranked(state: State, frame: Frame, track: Record, own: Four, p: Record) -> bool:
+    beaten = False
+    for detection, score in enumerate(frame.scores):
+        other = corners(box_at(frame.boxes, detection))
+        if touch(own, other) and score >= p.min_score and kind_of(frame, detection) == track.kind:
+            beaten |= iou(own, other) > p.candidate_iou
+    for rival in live(state):
+        if rival.coasting and rival.kind == track.kind:
+            beaten |= iou(own, corners(xyah.box_of(rival))) > p.candidate_iou
+    return beaten
+
+
+@kernel
+def run_motdt(state: State, clip: Clip, settings: Records, first_frame: int) -> int:
+    return each_frame(step, state, clip, settings[0], first_frame)
+
+
+class Motdt(BundledTracker):
+    """Matches by appearance, then by overlap, and fills misses with the predictions of trusted tracks."""
+
+    name = "motdt"
+    run = run_motdt
+
+    min_score: Annotated[float | None, Scores()] = 0.4
+    """Least score of a detection; none keeps them all."""
+    min_confidence: Annotated[Share, Search(0.3, 1)] = 0.4
+    """A track's confidence must be above this for its prediction to be a candidate."""
+    decay: Annotated[float, Field(ge=0), Search(0.02, 1, log=True)] = 0.05
+    """The paper's alpha: confidence is 1 - log(1 + decay x frames without a detection)."""
+    candidate_iou: Annotated[Share, Search(0.05, 0.8)] = 0.3
+    """Greatest overlap of a prediction with a detection, or with a more confident prediction."""
+    max_cosine: Annotated[float, Field(ge=0, le=2), Distances(0.15, 1.2)] = 0.2
+    """Greatest cosine distance from a detection to the track's gallery."""
+    budget: Annotated[Count, Field(ge=1), Search(1, 100, log=True)] = 100
+    """Latest embeddings in a track's gallery."""
+    gate: Annotated[float, Field(gt=0), Search(3, 50, log=True)] = 9.4877
+    """Greatest squared Mahalanobis distance from the prediction."""
+    min_iou: Annotated[Share, Search(0.05, 0.7)] = 0.3
+    """Least overlap in the second stage, for tracks shown in the last frame."""
+    min_iou_tentative: Annotated[Share, Search(0.05, 0.7)] = 0.3
+    """Least overlap for a track that is not yet confirmed."""
+    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
+    """Frames that a confirmed track survives without a detection."""
+    min_hits: Annotated[Count, Field(ge=1), Search(1, 6)] = 2
+    """Detections in a row that confirm a track."""
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(detections=max(self.budget, 2), embeddings=True)
+
+    def kernel_values(self) -> Values:
+        return super().kernel_values() | {"repeats": False}

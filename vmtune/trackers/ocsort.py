@@ -1,0 +1,138 @@
+"""OC-SORT: Cao et al., "Observation-Centric SORT", CVPR 2023."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from vmtune.arrays import NONE, Record, Records
+from vmtune.kernels.assignment import choose_best, set_edge
+from vmtune.kernels.geometry import box_at, corners, iou, touch
+from vmtune.kernels.jit import inline, inner, kernel
+from vmtune.trackers.association import accept_best, admit, offer_overlaps, offers
+from vmtune.trackers.bundled import BundledTracker
+from vmtune.trackers.compiled import Values
+from vmtune.trackers.lifecycle import each_frame, kind_of, live, new_track, show, take
+from vmtune.trackers.motion import observed
+from vmtune.trackers.ranges import Count, Scores, Search, Seconds, Share
+from vmtune.trackers.state import Clip, Frame, Memory, State
+
+
+class Switches(NamedTuple):
+    """Where libraries differ. The defaults are the authors'."""
+
+    always_solve: bool = False  # even where the pairs above the gate do not compete
+    trust_birth: bool = False  # a track's first box serves for the retry and the rewind
+    late_opening: bool = False  # the opening shows matches only, lasts a frame longer, and waits for a box
+    top_weight: float = 1.0  # of a score, in the direction term
+
+
+@inner
+def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    tally = state.tally[0]
+    if p.late_opening and tally.live == 0 and len(frame.boxes) == 0:
+        tally.frames -= 1
+    admit(state, frame, p.min_score)
+    if has_contest(state, frame, p):
+        match_with_direction(state, clip, frame, p)
+    accept_best(state, frame, 0.0)
+    for slot, track in enumerate(live(state)):
+        if track.match == NONE and (track.hits > 1 or p.trust_birth):
+            offer_overlaps(state, frame, slot, box_at(clip.boxes, track.latest), 0.0)
+    accept_best(state, frame, p.min_iou)
+
+    for track in live(state):
+        if track.match != NONE:
+            observed.correct(state, clip, track, p)
+    for detection in range(len(frame.boxes)):
+        if state.free[detection]:
+            observed.start(new_track(state, frame, detection), box_at(frame.boxes, detection))
+
+    opening = tally.frames <= p.min_hits + p.late_opening
+    for track in live(state):
+        if track.misses == 0 and (track.streak >= p.min_hits or opening) and track.hits > p.late_opening:
+            show(state, track, box_at(frame.boxes, track.match))
+        track.ended = track.misses > p.max_age
+
+
+@inline
+def has_contest(state: State, frame: Frame, p: Record) -> bool:
+    """Offer the pairs above the gate, and leave them on offer unless two of them compete."""
+    for slot, track in enumerate(live(state)):
+        offer_overlaps(state, frame, slot, observed.predicted(track), p.min_iou)
+    edges, contest = offers(state), p.always_solve != 0
+    for e, edge in enumerate(edges):
+        contest |= state.free[edge.column] > 1 or (e > 0 and edges[e - 1].row == edge.row)
+        state.free[edge.column] += 1
+    for edge in edges:
+        state.free[edge.column] = True
+    if contest:
+        state.tally[0].offers = 0
+    return contest
+
+
+@inner
+def match_with_direction(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    """Match as many as possible, on overlap plus agreement with each track's heading; then apply the gate.
+
+    Pairs far apart have a direction too, so all pairs take part. The smaller side gives the solver's rows.
+    """
+    tracks, count, strongest = state.tally[0].live, 0, 0.0
+    for detection, score in enumerate(frame.scores):
+        if state.free[detection]:
+            state.order[count] = detection
+            count, strongest = count + 1, max(strongest, min(abs(score), p.top_weight))
+    lift = 1 + p.direction_weight * strongest  # makes every gain positive
+    for slot, track in enumerate(live(state)):
+        own = corners(observed.predicted(track))
+        origin = box_at(clip.boxes, observed.looked_back(state, track.latest, p.look_back))
+        for place, detection in enumerate(state.order[:count]):
+            box, gain = box_at(frame.boxes, detection), lift
+            if track.kind == kind_of(frame, detection):
+                weight = max(-p.top_weight, min(frame.scores[detection], p.top_weight))
+                gain += p.direction_weight * weight * observed.agreement(track, origin, box)
+                gain += iou(own, corners(box)) if touch(own, corners(box)) else 0.0
+            if tracks <= count:
+                set_edge(state.edges[slot * count + place], slot, detection, gain)
+            else:
+                set_edge(state.edges[place * tracks + slot], detection, slot, gain)
+    choose_best(state.edges[: tracks * count], state.columns)
+    for edge in state.edges[: tracks * count]:
+        if edge.chosen:
+            slot, detection = (edge.row, edge.column) if tracks <= count else (edge.column, edge.row)
+            track = state.tracks[slot]
+            overlap = iou(corners(observed.predicted(track)), corners(box_at(frame.boxes, detection)))
+            if overlap >= p.min_iou and track.kind == kind_of(frame, detection):
+                take(state, frame, track, np.int64(detection))  # type: ignore[arg-type]
+
+
+@kernel
+def run_ocsort(state: State, clip: Clip, settings: Records, first_frame: int) -> int:
+    return each_frame(step, state, clip, settings[0], first_frame)
+
+
+class OcSort(BundledTracker):
+    """SORT that trusts detections over the filter: for direction, for a second try, and after a gap."""
+
+    name = "ocsort"
+    run = run_ocsort
+
+    min_score: Annotated[float | None, Scores()] = 0.6
+    """Least score of a detection; none keeps them all."""
+    min_iou: Annotated[Share, Field(gt=0), Search(0.02, 0.6)] = 0.3
+    """Least overlap between a track and the box that it takes."""
+    direction_weight: Annotated[float, Field(ge=0, le=100), Search(0, 0.5)] = 0.2
+    """Weight of the agreement between a track's heading and the way to a box."""
+    look_back: Annotated[Count, Field(ge=1), Search(1, 10, log=True)] = 3
+    """Frames over which the heading is taken: the paper's delta t."""
+    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
+    """Frames that a track survives without a box."""
+    min_hits: Annotated[Count, Field(ge=0), Search(0, 5)] = 3
+    """Matches in a row, after a birth or a miss, before a track is shown."""
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(detections=self.look_back + 2)
+
+    def kernel_values(self) -> Values:
+        return super().kernel_values() | Switches()._asdict()

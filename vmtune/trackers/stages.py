@@ -1,0 +1,43 @@
+"""The stages that MOTDT and JDE share, around their own matching by appearance."""
+
+from vmtune.arrays import NONE, Record
+from vmtune.kernels.geometry import box_at
+from vmtune.kernels.jit import inline
+from vmtune.trackers.association import accept_best, offer_overlaps
+from vmtune.trackers.lifecycle import live, new_track, rounded, show
+from vmtune.trackers.motion import xyah
+from vmtune.trackers.state import Frame, State
+
+
+@inline
+def predict_all(state: State, p: Record) -> None:
+    for track in live(state):
+        if track.misses > 1:  # a lost track keeps its height
+            track.velocity[3] = 0.0
+        xyah.predict(track, p.motion_noise)
+
+
+@inline
+def match_overlaps(state: State, frame: Frame, p: Record) -> None:
+    """Confirmed tracks that were shown in the last frame choose first, then tentative ones."""
+    for confirmed, gate in ((True, p.min_iou), (False, p.min_iou_tentative)):
+        for slot, track in enumerate(live(state)):
+            if track.match == NONE and track.confirmed == confirmed and (track.misses == 1 or track.coasting):
+                offer_overlaps(state, frame, slot, xyah.box_of(track), gate)
+        accept_best(state, frame, 0.0)
+
+
+@inline
+def settle(state: State, frame: Frame, p: Record) -> None:
+    """Correct, start, confirm, end and show tracks."""
+    for track in live(state):
+        if track.match != NONE:
+            xyah.correct(track, box_at(frame.boxes, track.match), p.box_noise)
+    for detection in range(len(frame.boxes)):
+        if state.free[detection]:
+            xyah.start(new_track(state, frame, detection), box_at(frame.boxes, detection))
+    for track in live(state):
+        track.confirmed |= track.hits >= p.min_hits
+        track.ended = track.misses > (p.max_age if track.confirmed else 0)
+        if track.confirmed and track.match != NONE:
+            show(state, track, rounded(xyah.box_of(track)))

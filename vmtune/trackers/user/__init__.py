@@ -1,0 +1,1 @@
+"""A user's own tracker, given as `file.py:Class`."""

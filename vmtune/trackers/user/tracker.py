@@ -1,0 +1,129 @@
+"""A user's class behind the `Tracker` interface, with the steps around it."""
+
+import inspect
+import sys
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
+
+import numpy as np
+from pydantic import create_model
+
+from vmtune.errors import InputError
+from vmtune.scene import Detections, Scene, Tracks, number_ids
+from vmtune.trackers.compiled import bare_clip
+from vmtune.trackers.ranges import Choice, Search
+from vmtune.trackers.steps import Steps
+from vmtune.trackers.user.pool import run_apart
+from vmtune.trackers.user.source import Source
+from vmtune.trackers.user.worker import Job
+
+TIMEOUT = 10.0
+
+
+class UserTracker(Steps):
+    source: ClassVar[Source]
+    own: ClassVar[tuple[str, ...]]
+    """The constructor's parameters. One that is named like a step replaces that step."""
+    wants_embeddings: ClassVar[bool]
+    timeout: ClassVar[float]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (self.source, {name: getattr(self, name) for name in self.model_fields_set})
+
+    def origin(self) -> dict[str, str]:
+        return {"tracker": f"{self.source.path}:{self.source.class_name}", "digest": self.source.digest}
+
+    @property
+    def needs_embeddings(self) -> bool:
+        return self.wants_embeddings or self._steps().merge_distance is not None
+
+    def track(self, scene: Scene) -> Tracks:
+        steps, found = self._steps(), scene.detections
+        kept = steps.sieved(bare_clip(scene)).scores >= (
+            -np.inf if steps.min_score is None else steps.min_score
+        )
+        found = replace(found, embeddings=scene.appearance.vectors if self.wants_embeddings else None).where(
+            kept
+        )
+        return steps.finished(self._by_class(found), scene)
+
+    def _steps(self) -> Steps:
+        replaced = Steps.model_fields.keys() & self.own
+        return self.model_copy(update={name: Steps.model_fields[name].default for name in replaced})
+
+    def _by_class(self, found: Detections) -> Tracks:
+        """One instance of the user's class for each class of object."""
+        kinds = np.unique(found.classes) if found.classes is not None and len(found) else None
+        parts = [found] if kinds is None else [found.where(found.classes == kind) for kind in kinds]
+        parameters = {name: getattr(self, name) for name in self.own}
+        runs = [run_apart(self.source, Job(parameters, part, self.timeout)) for part in parts]
+        frames, ids, boxes = map(np.concatenate, zip(*runs))
+        part = np.repeat(np.arange(len(runs)), [len(rows.ids) for rows in runs])
+        taken = np.cumsum([0, *(rows.ids.max(initial=0) for rows in runs)])
+        classes = None if kinds is None else kinds[part]
+        return Tracks.from_rows(
+            frames, found.length, boxes=boxes, classes=classes, **number_ids(ids + taken[part])
+        )
+
+
+@cache
+def user_tracker(source: Source) -> type[UserTracker]:
+    """A `Tracker` whose fields are the parameters of the class's constructor."""
+    path, name = sys.path.copy(), f"{Path(source.path).name}:{source.class_name}"
+    try:
+        with TemporaryDirectory(prefix="vmtune-") as scratch:
+            given = source.load(Path(scratch))
+    finally:
+        sys.path[:] = path
+    if not callable(getattr(given, "update", None)):
+        raise InputError(f"{name} needs a method update(boxes, scores, embeddings)")
+    try:
+        fields = _declared(given)
+        made = create_model(source.class_name, __base__=UserTracker, __doc__=given.__doc__, **fields)
+        made.timeout = float(getattr(given, "timeout", TIMEOUT))
+        made.model_rebuild()
+    except (NameError, TypeError, ValueError) as error:
+        raise InputError(f"{name}: {str(error).splitlines()[0]}") from None
+    made.name, made.source, made.own = name, source, tuple(fields)
+    made.wants_embeddings = bool(getattr(given, "needs_embeddings", False))
+    return made
+
+
+def _declared(given: type) -> dict[str, Any]:
+    """Each parameter whose default is a plain value. The others stay at their defaults."""
+    fields = {}
+    for name, parameter in inspect.signature(given, eval_str=True).parameters.items():
+        default, annotation = parameter.default, parameter.annotation
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            continue
+        if default is parameter.empty:
+            raise ValueError(f"its parameter {name} needs a default")
+        if not isinstance(default, bool | int | float | str | None):
+            continue
+        if hasattr(UserTracker, name) or name in UserTracker.__class_vars__ or name.startswith("_"):
+            raise ValueError(f"vmtune uses the name {name} itself: rename that parameter")
+        if annotation is parameter.empty:
+            annotation = Any if default is None else float | int if type(default) is int else type(default)
+        _check_marks(name, annotation)
+        fields[name] = annotation, default
+    return fields
+
+
+def _check_marks(name: str, annotation: Any) -> None:
+    kind, *marks = get_args(annotation) if get_origin(annotation) is Annotated else (annotation,)
+    for mark in marks:
+        if mark is Choice or (isinstance(mark, type) and issubclass(mark, Search)):
+            raise ValueError(f"{name}: write {mark.__name__}(...), with brackets")
+        if isinstance(mark, Choice) and kind is not bool and get_origin(kind) is not Literal:
+            raise ValueError(f"{name}: Choice() is for a bool or a Literal")
+        if isinstance(mark, Search) and not {int, float} & {kind, *get_args(kind)}:
+            raise ValueError(f"{name}: a range is for an int or a float")
+        if isinstance(mark, Search) and (not mark.low < mark.high or (mark.log and mark.low <= 0)):
+            raise ValueError(f"{name}: a range needs low < high, and low > 0 on a log scale")
+
+
+def _rebuilt(source: Source, values: dict[str, Any]) -> UserTracker:
+    return user_tracker(source)(**values)

@@ -1,0 +1,87 @@
+"""The process in which a user's tracker runs. It reads the source, then one job after another."""
+
+import faulthandler
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from time import monotonic
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from vmtune.arrays import Floats, Ints
+from vmtune.errors import InputError
+from vmtune.scene import Detections
+from vmtune.trackers.user.source import Source
+
+REPLY = b"reply\n"
+IMPORT_SECONDS = 300
+
+
+class Job(NamedTuple):
+    parameters: dict[str, Any]
+    detections: Detections
+    timeout: float
+
+
+class Rows(NamedTuple):
+    frames: Ints
+    ids: Ints
+    boxes: Floats
+
+
+class Watchdog:
+    """Ends this process when it is not fed, even inside compiled code, and writes `Timeout` as the reply."""
+
+    def __init__(self, replies: IO[bytes], seconds: float) -> None:
+        self._replies, self._seconds, self._due = replies, seconds, 0.0
+        self.feed()
+
+    def feed(self) -> None:
+        if monotonic() >= self._due:  # setting the timer starts a thread, which is too slow for every frame
+            faulthandler.dump_traceback_later(1.1 * self._seconds, exit=True, file=self._replies)
+            self._due = monotonic() + 0.1 * self._seconds
+
+
+def run(tracker_class: Any, job: Job, watchdog: Watchdog) -> Rows:
+    tracker, found = tracker_class(**job.parameters), job.detections
+    numbers: dict[Any, int] = {}
+    frames, ids, boxes = [], [], [np.empty((0, 4))]
+    for frame, rows in enumerate(map(found.rows_of, range(found.length))):
+        watchdog.feed()
+        embeddings = None if found.embeddings is None else found.embeddings[rows]
+        shown = tracker.update(found.boxes[rows], found.scores[rows], embeddings)
+        if not isinstance(shown, Mapping):
+            raise TypeError(f"update must return a dict from id to box, not {type(shown).__name__}")
+        if shown:
+            boxes.append(np.array([np.ravel(box) for box in shown.values()], np.float64))
+            if boxes[-1].shape[1] != 4 or not np.isfinite(boxes[-1]).all():
+                raise ValueError(f"update gave a box in frame {frame + 1} that is not four finite numbers")
+            frames += [frame] * len(shown)
+            ids += [numbers.setdefault(name, len(numbers) + 1) for name in shown]
+    return Rows(np.array(frames, np.int64), np.array(ids, np.int64), np.concatenate(boxes))
+
+
+def serve(scratch: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what the tracker prints must not mix with the replies
+    source: Source = pickle.load(jobs)
+    tracker_class = None
+    while jobs.peek(1):
+        job: Job = pickle.load(jobs)
+        answer: Rows | str
+        try:
+            Watchdog(replies, IMPORT_SECONDS)
+            tracker_class = tracker_class or source.load(scratch)
+            answer = run(tracker_class, job, Watchdog(replies, job.timeout))
+        except (Exception, SystemExit) as error:
+            answer = str(error) if isinstance(error, InputError) else source.describe(error)
+        faulthandler.cancel_dump_traceback_later()
+        sys.stdout.flush()
+        replies.write(REPLY + pickle.dumps(answer))
+        replies.flush()
