@@ -1,6 +1,7 @@
 """How each library loads a config and takes one frame. Importing one is left until it is driven."""
 
 import json
+import logging
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -88,6 +89,7 @@ def _boxmot(name: str, path: Path, replaced: dict[str, Any]) -> Update:
     from boxmot.trackers import TrackerSpec, create_tracker
     from boxmot.trackers.config import load_tracker_config
 
+    logging.getLogger("boxmot").setLevel(logging.WARNING)
     options = load_tracker_config(name, path) | replaced
     return _by_rows(create_tracker(TrackerSpec(name, options=tuple(sorted(options.items())))).update)
 
