@@ -6,25 +6,16 @@ from plain_deepsort import PlainDeepSort
 from plain_sort import PlainSort
 
 import vmtune
+from studies.parity import settings_to_try
 from tests.helpers import frames_of
-from vmtune import DeepSort, Objective, Sort
+from vmtune import DeepSort, Sort
 from vmtune.trackers.steps import Steps
-
-
-def settings_to_try(scene, tracker):
-    space = Objective(scene, tracker).space
-    return [
-        tracker,
-        *(
-            t.changed(min_height=None, max_overlap=1)
-            for t in space.trackers_at(np.random.default_rng(0).random((6, len(space.axes))))
-        ),
-    ]
 
 
 @pytest.mark.parametrize(("compiled", "plain"), [(Sort, PlainSort), (DeepSort, PlainDeepSort)])
 def test_a_kernel_gives_the_plain_trackers_rows(scene, compiled, plain):
-    for tracker in settings_to_try(scene, compiled()):
+    for drawn in settings_to_try(compiled(), scene, 6):
+        tracker = drawn.changed(min_height=None, max_overlap=1)
         tracks, oracle, renamed = (
             tracker.track(scene),
             plain(**tracker.model_dump(exclude=Steps.model_fields.keys() - {"min_score"})),

@@ -89,7 +89,7 @@ def _boxmot(name: str, path: Path, replaced: dict[str, Any]) -> Update:
     from boxmot.trackers import TrackerSpec, create_tracker
     from boxmot.trackers.config import load_tracker_config
 
-    logging.getLogger("boxmot").setLevel(logging.WARNING)
+    logging.getLogger("boxmot").addFilter(lambda record: record.levelno >= logging.WARNING)
     options = load_tracker_config(name, path) | replaced
     return _by_rows(create_tracker(TrackerSpec(name, options=tuple(sorted(options.items())))).update)
 

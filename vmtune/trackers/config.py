@@ -107,6 +107,8 @@ def from_config(config: Any) -> Tracker:
 def from_library_config(config: dict[Any, Any], target: str, name: str | None) -> Tracker:
     """Keys that the file leaves out take the library's defaults, whatever the scene's scores."""
     values = {str(key): value for key, value in config.items()}
+    if "tracker_type" in values and target != "ultralytics":
+        raise InputError(f"tracker_type marks it as a config of ultralytics, not of {target}")
     name = values.pop("tracker_type", None) or values.pop("tracker", None) or name
     if name is None:
         shared = {name: len(values.keys() & kind.model_fields) for name, kind in catalogue(target).items()}

@@ -25,6 +25,9 @@ class Switches(NamedTuple):
     trust_birth: bool = False  # a track's first box serves for the retry and the rewind
     late_opening: bool = False  # the opening shows matches only, lasts a frame longer, and waits for a box
     top_weight: float = 1.0  # of a score, in the direction term
+    velocity_noise: float = 1.0
+    start_noise: float = 1.0
+    start_velocity_noise: float = 1.0
 
 
 @inner
@@ -46,7 +49,7 @@ def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
             observed.correct(state, clip, track, p)
     for detection in range(len(frame.boxes)):
         if state.free[detection]:
-            observed.start(new_track(state, frame, detection), box_at(frame.boxes, detection))
+            observed.start(new_track(state, frame, detection), box_at(frame.boxes, detection), p)
 
     opening = tally.frames <= p.min_hits + p.late_opening
     for track in live(state):
@@ -135,4 +138,4 @@ class OcSort(BundledTracker):
         return Memory(detections=self.look_back + 2)
 
     def kernel_values(self) -> Values:
-        return super().kernel_values() | Switches()._asdict()
+        return super().kernel_values() | Switches(velocity_noise=self.motion_noise)._asdict()

@@ -19,7 +19,7 @@ from vmtune.trackers.state import Clip, Frame, State
 def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
     admit(state, frame, p.min_score)
     for slot, track in enumerate(live(state)):
-        xysr.predict(track, p.motion_noise)
+        xysr.predict(track, p.motion_noise, p.motion_noise)
         offer_overlaps(state, frame, slot, xysr.box_of(track), 0.0)
     accept_best(state, frame, p.min_iou)
 

@@ -10,8 +10,11 @@ from vmtune.trackers.state import Clip, State
 
 
 @inline
-def start(track: Record, box: Four) -> None:
+def start(track: Record, box: Four, p: Record) -> None:
     xysr.start(track, box)
+    for k in range(4):
+        track.value_variance[k] *= p.start_noise
+        track.velocity_variance[k] *= p.start_velocity_noise
     track.heading[0] = track.heading[1] = 0.0
 
 
@@ -42,7 +45,7 @@ def correct(state: State, clip: Clip, track: Record, p: Record) -> None:
         )
     gap = state.tally[0].frames - state.taken_at[last]
     for step in range(1, gap + 1):
-        xysr.predict(track, p.motion_noise)
+        xysr.predict(track, p.motion_noise, p.velocity_noise)
         if gap > 1 and (track.hits > 2 or p.trust_birth):
             xysr.correct(track, _between(a, b, step / gap), p.box_noise)
     xysr.correct(track, b, p.box_noise)

@@ -26,11 +26,11 @@ def start(track: Record, box: Four) -> None:
 
 
 @inline
-def predict(track: Record, motion_noise: float) -> None:
+def predict(track: Record, motion_noise: float, velocity_noise: float) -> None:
     if track.value[2] + track.velocity[2] <= 0:  # an area cannot shrink past nothing
         track.velocity[2] = 0.0
     value_noise = kalman.scaled((1.0, 1.0, 1.0, 1.0), motion_noise)
-    kalman.predict(track, value_noise, kalman.scaled((1e-2, 1e-2, 1e-4, 0.0), motion_noise))
+    kalman.predict(track, value_noise, kalman.scaled((1e-2, 1e-2, 1e-4, 0.0), velocity_noise))
 
 
 @inline

@@ -6,11 +6,13 @@ from pydantic import Field
 
 from vmtune.errors import InputError
 from vmtune.scene.profile import Profile
+from vmtune.trackers import ocsort
 from vmtune.trackers.byte import Rules, run_byte
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.motion.switched import XYWH
 from vmtune.trackers.ranges import Choice, Count, Noise, Scores, Search, Share
-from vmtune.trackers.targets.base import Buffer, MaxDistance, TargetTracker, above, single
+from vmtune.trackers.state import Memory
+from vmtune.trackers.targets.base import Buffer, MaxDistance, MinIou, TargetTracker, above, single
 
 TARGET = "boxmot"
 Gate = Annotated[MaxDistance, Search(0.4, 0.98)]
@@ -18,12 +20,7 @@ Gate = Annotated[MaxDistance, Search(0.4, 0.98)]
 
 class _Boxmot(TargetTracker):
     target = TARGET
-    run = run_byte
 
-    track_buffer: Buffer = 30
-    """Frames at 30 fps that a track waits for a box."""
-    frame_rate: Annotated[int | float, Field(gt=0, le=1e4)] = 30
-    """Scales the buffer. At 30, the buffer is plain frames."""
     kf_process_position_scale: Noise = 1.0
     """Factor on the filter's process variance of the box."""
     kf_process_velocity_scale: Noise = 1.0
@@ -36,6 +33,8 @@ class _Boxmot(TargetTracker):
     """Factor on a new track's variance of the velocity."""
     asso_func: Literal["iou"] = "iou"
     """No other overlap measure is reproduced."""
+    per_class: Literal[False] = False
+    """Tracking classes apart is not reproduced."""
     variable_dt: Literal[False] = False
     """Timestamps are not reproduced."""
     kf_time_unit: Literal["frames"] | None = None
@@ -54,6 +53,30 @@ class _Boxmot(TargetTracker):
     def library_config(self) -> dict[str, Any]:
         return {"tracker": self.name} | self.model_dump()
 
+    def noises(self) -> Values:
+        return {
+            "motion_noise": self.kf_process_position_scale,
+            "velocity_noise": self.kf_process_velocity_scale,
+            "box_noise": self.kf_measurement_noise_scale,
+            "start_noise": self.kf_initial_position_scale,
+            "start_velocity_noise": self.kf_initial_velocity_scale,
+        }
+
+
+class _TwoStages(_Boxmot):
+    run = run_byte
+
+    track_buffer: Buffer = 30
+    """Frames at 30 fps that a track waits for a box."""
+    frame_rate: Annotated[int | float, Field(gt=0, le=1e4)] = 30
+    """Scales the buffer. At 30, the buffer is plain frames."""
+    max_age: int = 30
+    """Accepted, but changes nothing."""
+    min_hits: int = 3
+    """Accepted, but changes nothing."""
+    iou_threshold: float = 0.3
+    """Accepted, but changes nothing."""
+
     def rules(self, low: float, high: float, birth: float, max_distance: float) -> Rules:
         return Rules(
             min_score=min(above(low), above(high)),
@@ -62,16 +85,12 @@ class _Boxmot(TargetTracker):
             birth_score=single(birth),
             min_iou=1 - max_distance,
             max_age=int(self.frame_rate / 30 * self.track_buffer),
-            motion_noise=self.kf_process_position_scale,
-            velocity_noise=self.kf_process_velocity_scale,
-            box_noise=self.kf_measurement_noise_scale,
-            start_noise=self.kf_initial_position_scale,
-            start_velocity_noise=self.kf_initial_velocity_scale,
             least_size=1e-4,
+            **self.noises(),
         )
 
 
-class ByteTrack(_Boxmot):
+class ByteTrack(_TwoStages):
     """ByteTrack."""
 
     name = "bytetrack"
@@ -87,7 +106,7 @@ class ByteTrack(_Boxmot):
         return self.rules(self.min_conf, self.track_thresh, self.track_thresh, self.match_thresh)._asdict()
 
 
-class BotSort(_Boxmot):
+class BotSort(_TwoStages):
     """BotSort."""
 
     name = "botsort"
@@ -140,4 +159,43 @@ class BotSort(_Boxmot):
         )._asdict()
 
 
-TRACKERS = (ByteTrack, BotSort)
+class OcSort(_Boxmot):
+    """OcSort."""
+
+    name = "ocsort"
+    run = ocsort.run_ocsort
+
+    det_thresh: Annotated[Share, Scores()] = 0.6
+    """A detection scores above this."""
+    iou_threshold: Annotated[MinIou, Search(0.02, 0.6)] = 0.3
+    """Least overlap between a track and the box that it takes."""
+    inertia: Annotated[float, Field(ge=0, le=100), Search(0, 0.5)] = 0.1
+    """Weight of the agreement between a track's heading and the way to a box."""
+    delta_t: Annotated[Count, Field(ge=1), Search(1, 10, log=True)] = 3
+    """Frames over which the heading is taken."""
+    max_age: Buffer = 30
+    """Frames that a track survives without a box."""
+    min_hits: Annotated[Count, Field(ge=0), Search(0, 5)] = 3
+    """Matches in a row, after a birth or a miss, before a track is shown."""
+    use_byte: Literal[False] = False
+    """The stage for weak detections is not reproduced."""
+    min_conf: Share = 0.1
+    """Used only with use_byte."""
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(detections=self.delta_t + 2)
+
+    def kernel_values(self) -> Values:
+        return ocsort.OcSort().kernel_values() | {
+            "min_score": above(self.det_thresh),
+            "min_iou": self.iou_threshold,
+            "direction_weight": self.inertia,
+            "look_back": self.delta_t,
+            "max_age": self.max_age,
+            "min_hits": self.min_hits,
+            **self.noises(),
+        }
+
+
+TRACKERS = (ByteTrack, BotSort, OcSort)

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
 from vmtune.trackers import deepsort
@@ -46,7 +47,13 @@ class DeepSort(TargetTracker):
         return self.model_dump() | ({"nn_budget": None} if self.nn_budget == NO_LIMIT else {})
 
     def sieved(self, clip: Clip) -> Clip:
-        return filtered(super().sieved(clip), 0.0, self.nms_max_overlap)
+        clip = super().sieved(clip)
+        if self.nms_max_overlap == 1:
+            return clip
+        inclusive = clip._replace(
+            boxes=np.add(clip.boxes, [0, 0, 1, 1])
+        )  # it counts the pixels of both edges
+        return clip._replace(scores=filtered(inclusive, 0.0, self.nms_max_overlap).scores)
 
     def kernel_values(self) -> Values:
         values, gate = (2, 5.9915) if self.gating_only_position else (4, 9.4877)
