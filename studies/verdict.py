@@ -1,12 +1,17 @@
-"""Is `ship` right? python -m studies.verdict SCENE...
+"""Is `ship` right? python -m studies.verdict SCENE... [--tracker NAME] [--split NAME] [--null]
 
 Each scene is tuned on its first 60%, and the recommendation is scored against the labels of the rest.
-Then the verdict is asked for where nothing can be gained.
+With --null, the verdict is asked for where nothing can be gained.
 """
 
-import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import product
+from pathlib import Path
 from typing import Annotated
 
+import cyclopts
 import numpy as np
 
 import vmtune
@@ -14,21 +19,30 @@ from vmtune.cli.display import show_table
 from vmtune.formats import find_scenes
 from vmtune.trackers.ranges import Search
 
-SEEDS = range(3)
+DRAWS = range(4)
+sort_tracks = lru_cache(32)(vmtune.Sort().track)
 
 
-class Lottery(vmtune.Tracker):
-    """SORT with a tenth of its tracks dropped, by a draw that the one parameter seeds."""
+class BoxLottery(vmtune.Tracker):
+    """SORT with a tenth of its boxes dropped, by a draw that the one parameter seeds."""
 
     name = "lottery"
     ticket: Annotated[int, Search(0, 10**6)] = 0
 
     def track(self, scene: vmtune.Scene) -> vmtune.Tracks:
-        tracks = vmtune.Sort().track(scene)
-        first_rows = np.unique(tracks.identity, return_index=True)
-        kept = np.zeros(len(tracks.ids), bool)
-        kept[first_rows[0]] = 1e4 * np.sin(tracks.boxes[first_rows[1], 0] * (self.ticket + 1)) % 1 > 0.1
-        return tracks.where(kept[tracks.identity])
+        tracks = sort_tracks(scene)
+        return tracks.where(1e4 * np.sin(self.marks(tracks) * (self.ticket + 1)) % 1 > 0.1)
+
+    def marks(self, tracks: vmtune.Tracks) -> np.ndarray:
+        return tracks.boxes[:, 0] + np.pi * tracks.boxes[:, 1]
+
+
+class TrackLottery(BoxLottery):
+    """Drops whole tracks, so that luck lasts as long as an object stays in view, across a fold's gap."""
+
+    def marks(self, tracks: vmtune.Tracks) -> np.ndarray:
+        _, first_rows, track = np.unique(tracks.identity, return_index=True, return_inverse=True)
+        return super().marks(tracks)[first_rows][track]
 
 
 def halves(scene: vmtune.Scene) -> tuple[vmtune.Scene, vmtune.Scene]:
@@ -44,42 +58,45 @@ def later_gain(result: vmtune.Tuning, rest: vmtune.Scene) -> float:
 def on_later_footage(scenes: list[vmtune.Scene], tracker: str, split: str) -> tuple[object, ...]:
     shipped, errors = [], []
     for first, rest in map(halves, scenes):
-        for seed in SEEDS:
-            try:
-                result = vmtune.tune(first, tracker=tracker, split=split, seed=seed)
-            except vmtune.InputError:  # too short
-                continue
+        with suppress(vmtune.InputError):  # too short to split
+            result = vmtune.tune(first, tracker=tracker, split=split)
             gain = later_gain(result, rest)
-            claim = result.held_out.gain if result.held_out else result.tuned.score - result.baseline.score
-            errors.append(claim - gain)
+            errors.append(result.held_out.gain - gain)
             shipped += [gain] * (result.verdict == "ship")
-    counts = len(scenes) * len(SEEDS), len(shipped), sum(gain > 0 for gain in shipped)
-    return tracker, split, *counts, float(np.mean(errors)), float(np.mean(np.abs(errors)))
+    held = sum(gain > 0 for gain in shipped)
+    return tracker, split, len(scenes), len(errors), len(shipped), held, float(np.mean(errors))
 
 
-def with_nothing_to_gain(scenes: list[vmtune.Scene]) -> list[tuple[object, ...]]:
-    baselines = {
-        "settings that differ only by luck": lambda scene, seed: Lottery(ticket=1000 * seed + 1),
-        "a baseline tuned on the same scene": lambda scene, seed: (
-            vmtune.tune(scene, tracker="sort", trials=1000, split="none", seed=100 + seed).best
+def with_nothing_to_gain(scenes: list[vmtune.Scene]) -> Iterator[tuple[object, ...]]:
+    clips = [first for first, _ in map(halves, scenes)]
+    cases = {
+        "a baseline tuned on the same clip": (
+            vmtune.tune(
+                clip, tracker=vmtune.tune(clip, tracker="sort", trials=600, split="none", seed=1).best
+            )
+            for clip in clips
         ),
     }
-    rows = []
-    for case, baseline in baselines.items():
-        verdicts = [
-            vmtune.tune(first, tracker=baseline(first, seed), seed=seed).verdict
-            for first, _ in map(halves, scenes)
-            for seed in SEEDS
-        ]
-        rows.append((case, len(verdicts) - verdicts.count("unvalidated"), verdicts.count("ship")))
-    return rows
+    for name, kind in (("luck with boxes", BoxLottery), ("luck with whole tracks", TrackLottery)):
+        cases[name] = lotteries(clips, kind)
+    for name, results in cases.items():
+        verdicts = [result.verdict for result in results]
+        yield name, len(verdicts) - verdicts.count("unvalidated"), verdicts.count("ship")
+
+
+def lotteries(clips: list[vmtune.Scene], kind: type[BoxLottery]) -> Iterator[vmtune.Tuning]:
+    for clip, seed in product(clips, DRAWS):
+        yield vmtune.tune(clip, tracker=kind(ticket=1000 * seed + 1), trials=17, sampler="random", seed=seed)
+
+
+def command(*folders: Path, tracker: str = "sort", split: str = "kfold", null: bool = False) -> None:
+    scenes = [files.load() for files in find_scenes(folders)]
+    if null:
+        show_table(("nothing to gain", "runs", "ship"), with_nothing_to_gain(scenes))
+    else:
+        header = ("tracker", "split", "scenes", "long enough", "ship", "held", "claim less later gain")
+        show_table(header, [on_later_footage(scenes, tracker, split)])
 
 
 if __name__ == "__main__":
-    scenes = [vmtune.load_scene(files) for files in find_scenes(sys.argv[1:])]
-    rows = [on_later_footage(scenes, "sort", split) for split in ("none", "holdout", "kfold", "bootstrap")]
-    rows.append(
-        on_later_footage([s for s in scenes if s.detections.embeddings is not None], "deepsort", "kfold")
-    )
-    show_table(("tracker", "split", "runs", "ship", "held", "claim less later gain", "its mean size"), rows)
-    show_table(("nothing to gain", "runs", "ship"), with_nothing_to_gain(scenes))
+    cyclopts.run(command)

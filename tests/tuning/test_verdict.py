@@ -35,13 +35,25 @@ class Brittle(vmtune.Sort):
         return vmtune.Sort(**self.model_dump()).track(scene)
 
 
-def test_on_equal_parts_the_interval_is_a_paired_t_interval():
-    before, after = np.array([50, 60, 40, 70, 55]), np.array([56, 61, 49, 72, 54])
+def test_on_a_few_equal_parts_the_interval_is_a_paired_t_interval():
+    before, after = np.array([50, 60, 40, 70]), np.array([56, 61, 49, 68])
     pairs = [Pair(*(IdentityCounts(matched, 100, 100) for matched in both)) for both in zip(before, after)]
     gain = Gain.of(pairs, find_measure("idf1"))
-    assert gain.gain == pytest.approx(3.4)
+    assert gain.gain == pytest.approx(3.5)
     assert gain.interval == pytest.approx(tuple(stats.ttest_rel(after, before).confidence_interval(0.95)))
     assert not gain.is_clear
+
+
+@pytest.mark.parametrize("parts", [3, 5, 12])
+def test_the_interval_covers_the_true_gain_and_noise_is_seldom_clear(parts):
+    noise = np.random.default_rng(0).normal(0, 5, (1000, parts))
+    pairs = (
+        [Pair(IdentityCounts(50, 100, 100), IdentityCounts(50 + one, 100, 100)) for one in row]
+        for row in noise
+    )
+    gains = [Gain.of(own, find_measure("idf1")) for own in pairs]
+    assert 0.9 <= np.mean([gain.interval[0] < 0 < gain.interval[1] for gain in gains]) <= 0.97
+    assert np.mean([gain.is_clear for gain in gains]) <= 0.05
 
 
 def test_a_real_gain_ships_and_the_result_reloads(cli, folder, tmp_path):

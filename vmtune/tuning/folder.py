@@ -9,6 +9,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -36,6 +37,13 @@ class Plan(Begun):
     """What a run was started with."""
 
     settings: Settings
+    inputs: list[Input]
+
+
+class _StoredPlan(Begun):
+    """Its trackers stay plain data, since a user's tracker would be loaded as its code is now."""
+
+    settings: dict[str, Any]
     inputs: list[Input]
 
 
@@ -88,7 +96,7 @@ def begin(folder: Path, plan: Plan) -> Tuning | None:
             if (folder / name).exists():
                 raise RunConflict(f"{folder} already holds a {name}: choose another --out")
     elif finished or (folder / LEDGER).exists():
-        if changes := [*_changes(read_record(Plan, folder / PLAN), plan, versions=not finished)]:
+        if changes := [*_changes(read_record(_StoredPlan, folder / PLAN), plan, versions=not finished)]:
             state = "a finished" if finished else "an unfinished"
             raise RunConflict(
                 f"{folder} holds {state} run, but {'; '.join(changes[:5])}: choose another --out"
@@ -115,16 +123,16 @@ def awaits_this_command(folder: Path) -> bool:
     return False
 
 
-def _changes(old: Plan, new: Plan, *, versions: bool) -> Iterator[str]:
-    before, after = old.settings.model_dump(), new.settings.model_dump()
-    for name in (name for name in after if before[name] != after[name]):
-        simple = not any(isinstance(values[name], list | dict) for values in (before, after))
-        title = {"trackers": "tracker or baseline"}.get(name, name.replace("_", " "))
-        yield f"{title} was {before[name]} and is now {after[name]}" if simple else f"the {title} changed"
-    names = [[scene.name for scene in plan.inputs] for plan in (old, new)]
+def _changes(old: _StoredPlan, new: Plan, *, versions: bool) -> Iterator[str]:
+    before, after = old.settings, new.settings.model_dump(mode="json")
+    for name in (name for name in after if before.get(name) != after[name]):
+        simple = not any(isinstance(values.get(name), list | dict) for values in (before, after))
+        title = {"trackers": "tracker, its code or the baseline"}.get(name, name.replace("_", " "))
+        yield f"{title} was {before.get(name)} and is now {after[name]}" if simple else f"the {title} changed"
+    names = [[scene.name for scene in inputs] for inputs in (old.inputs, new.inputs)]
     if names[0] != names[1]:
         yield f"the scenes changed ({', '.join(sorted({*names[0]} ^ {*names[1]})) or 'their order'})"
-    elif old.settings.objective == new.settings.objective:
+    elif before.get("objective") == after["objective"]:
         for was, now in zip(old.inputs, new.inputs):
             parts = sorted({part for part, _ in was.hashes.items() ^ now.hashes.items()})
             if was.fps != now.fps:

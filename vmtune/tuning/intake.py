@@ -1,8 +1,6 @@
 """From what the user asked for to a plan: which scenes can be used, with which measure and trackers."""
 
-import inspect
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +14,7 @@ from vmtune.trackers import Tracker
 from vmtune.trackers.base import TrackerFailure
 from vmtune.trackers.config import candidate_trackers
 from vmtune.tuning.folder import Plan
-from vmtune.tuning.inputs import Surveyed, hash_path, survey
+from vmtune.tuning.inputs import Surveyed, survey
 from vmtune.tuning.measures import default_measure, find_measure
 from vmtune.tuning.result import Tuning
 from vmtune.tuning.scoring import Scorer
@@ -62,8 +60,14 @@ class Intake:
         self, sources: Sequence[SceneFiles | Scene], names: Sequence[str], request: Request, workers: Workers
     ) -> None:
         self._names, self._request, self._workers = names, request, workers
-        labelled = all(source.labels is not None for source in sources)
-        measure = find_measure(request.objective) if request.objective else default_measure(labelled=labelled)
+        unlabelled = sum(source.labels is None for source in sources)
+        if not request.objective and 0 < unlabelled < len(sources):
+            notice(
+                f"{unlabelled} of {len(sources)} scenes have no labels, so shared settings are tuned without any"
+            )
+        measure = (
+            find_measure(request.objective) if request.objective else default_measure(labelled=not unlabelled)
+        )
         self.scorer = Scorer(sources, measure, workers)
         self.broken: dict[str, str] = {}
         self.scenes = self._survey()
@@ -80,7 +84,6 @@ class Intake:
         self._refuse_leak()
         settings = Settings(
             trackers=trackers,
-            tracker_code=_code_hashes(trackers),
             start=request.earlier and request.earlier.best,
             objective=measure.name,
             **request.search,
@@ -132,12 +135,3 @@ class Intake:
                         f"the run to start from was tuned on {scene.input.name}, so none of it is unseen: "
                         "give new footage, or leave out --from or --baseline"
                     )
-
-
-def _code_hashes(trackers: Sequence[Tracker]) -> list[str]:
-    hashes = []
-    for kind in (type(tracker) for tracker in trackers):
-        if not kind.__module__.startswith("vmtune."):
-            with suppress(TypeError, OSError):  # a class that was typed into a notebook has no file
-                hashes.append(hash_path(Path(inspect.getfile(kind))))
-    return hashes

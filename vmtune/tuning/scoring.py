@@ -49,7 +49,7 @@ class Scorer:
             clip: [self._workers.score(handle, chunk, forgive) for chunk in chunks]
             for clip, handle in handles.items()
         }
-        return lambda: {clip: [one for task in own for one in task.result()] for clip, own in tasks.items()}
+        return lambda: {clip: [one for wait in own for one in wait()] for clip, own in tasks.items()}
 
     def counts(self, clips: Iterable[Clip], trackers: list[Tracker]) -> dict[Clip, list[Counts]]:
         """Score now, with a failure counting as no tracks."""

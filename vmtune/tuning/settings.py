@@ -28,8 +28,6 @@ class Record(BaseModel):
 class Settings(Record):
     trackers: list[Config]
     """The candidates. The first is the baseline."""
-    tracker_code: list[str]
-    """Hashes of the source files of users' own trackers."""
     start: Config | None
     objective: str
     trials: int

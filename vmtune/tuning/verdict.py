@@ -10,7 +10,8 @@ from vmtune.tuning.measures import Measure
 from vmtune.tuning.scoring import total
 from vmtune.tuning.settings import Record
 
-CONFIDENCE = 0.95
+CONFIDENCE = 0.9
+"""Of two intervals together, each of which misses about half as often."""
 Verdict = Literal["ship", "keep", "unvalidated"]
 
 
@@ -42,12 +43,11 @@ class Gain(Record):
         """Each pair is from a different part of the footage."""
         baseline, tuned = Pair.pooled(pairs)
         before, after = measure.value(baseline), measure.value(tuned)
-        margin = _margin(pairs, measure) if len(pairs) > 1 else None
         return Gain(
             baseline=before,
             tuned=after,
             gain=after - before,
-            interval=None if margin is None else (after - before - margin, after - before + margin),
+            interval=_interval(pairs, measure) if len(pairs) > 1 else None,
             parts=len(pairs),
             cautious_gain=measure.merit(tuned, baseline) - before,
             gain_range=measure.gain_range(tuned, baseline),
@@ -58,14 +58,24 @@ class Gain(Record):
         return self.interval is not None and self.interval[0] > 0 and self.cautious_gain > 0
 
 
-def _margin(pairs: Sequence[Pair], measure: Measure) -> float:
-    """A jackknife, since scores are ratios of pooled counts, with Student's t, since parts are few."""
+def _interval(pairs: Sequence[Pair], measure: Measure) -> tuple[float, float]:
+    """A jackknife, since scores are ratios of pooled counts, with Student's t, since parts are few.
+
+    One large gain widens that on both sides. So it is cut to the range of the parts' own gains, which
+    from five parts on is itself an interval of at least 94%.
+    """
     from scipy.special import stdtrit
 
-    count = len(pairs)
-    rests = (Pair.pooled([*pairs[:left_out], *pairs[left_out + 1 :]]) for left_out in range(count))
-    gains = [measure.value(rest.tuned) - measure.value(rest.baseline) for rest in rests]
-    return float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * np.sqrt((count - 1) * np.var(gains)))
+    def gain_on(parts: Sequence[Pair]) -> float:
+        pooled = Pair.pooled(parts)
+        return measure.value(pooled.tuned) - measure.value(pooled.baseline)
+
+    count, gain, own = len(pairs), gain_on(pairs), [gain_on([pair]) for pair in pairs]
+    rests = [gain_on([*pairs[:left_out], *pairs[left_out + 1 :]]) for left_out in range(count)]
+    margin = float(stdtrit(count - 1, 1 - (1 - CONFIDENCE) / 4) * np.sqrt((count - 1) * np.var(rests)))
+    if count >= 5 and min(own) < gain < max(own):
+        return max(gain - margin, min(own)), min(gain + margin, max(own))
+    return gain - margin, gain + margin
 
 
 def decide(held_out: Gain | None, measure: Measure, *, changed: bool) -> tuple[Verdict, str]:

@@ -3,9 +3,9 @@
 import os
 import pickle
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from tempfile import TemporaryFile
 from threading import Lock
@@ -18,6 +18,8 @@ from vmtune.tuning.clips import Outcome, Prepared
 from vmtune.tuning.measures import Measure, find_measure
 
 CONNECT_SECONDS = 10
+Pending = Callable[[], list[Outcome]]
+"""Waits for the outcomes."""
 
 
 class Workers(Protocol):
@@ -27,7 +29,7 @@ class Workers(Protocol):
     def prepare(self, load: Callable[[], Scene], lead: int, measure: Measure, *, resident: bool) -> Any:
         """Start preparing a clip, and return a handle to it."""
 
-    def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Future[list[Outcome]]: ...
+    def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Pending: ...
 
     def close(self) -> None: ...
 
@@ -59,9 +61,9 @@ class Threads:
 
         return self._executor.submit(task)
 
-    def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Future[list[Outcome]]:
+    def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Pending:
         # Tasks start in order, so the one that this waits for is already running.
-        return self._executor.submit(lambda: handle.result()().outcomes(trackers, forgive))
+        return self._executor.submit(lambda: handle.result()().outcomes(trackers, forgive)).result
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
@@ -118,16 +120,32 @@ class Cluster:
             self.width = 1
 
     def prepare(self, load: Callable[[], Scene], lead: int, measure: Measure, *, resident: bool) -> Any:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _cluster_faults():
             warnings.filterwarnings("ignore", "Sending large graph")
             scene = replace(load(), footage=None)  # a copy has no memo
             return self._client.submit(_prepare, pickle.dumps(scene), lead, measure.name, pure=False)
 
-    def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Any:
-        return self._client.submit(Prepared.outcomes, handle, trackers, forgive, pure=False)
+    def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Pending:
+        with _cluster_faults():
+            future = self._client.submit(Prepared.outcomes, handle, trackers, forgive, pure=False)
+        return _cluster_faults()(future.result)
 
     def close(self) -> None:
         self._client.close()
+
+
+@contextmanager
+def _cluster_faults() -> Iterator[None]:
+    """Dask raises many kinds of error for a scheduler that has gone, or for workers that lack vmtune."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        detail = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+        raise ConnectionError(
+            f"the Dask cluster failed ({detail}); the same command goes on from here"
+        ) from error
 
 
 def _prepare(scene: bytes, lead: int, measure: str) -> Prepared:
