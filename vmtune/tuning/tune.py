@@ -102,6 +102,7 @@ def _tune_each(
     intake: Intake, fleet: Validation, shared: Tuning, cameras: list[Camera], out: Path | None, meter: _Meter
 ) -> list[Camera]:
     """One camera at a time, each a run of its own, of which only the summary stays in memory."""
+    intake.close()  # frees the fleet's clips
     rows = []
     places = distinct([folder_name(camera.name) for camera in cameras])
     for index, camera, place in zip(fleet.scenes, cameras, places):
