@@ -9,6 +9,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+WIDEST_TABLE = 1000
+"""A table takes the width that it needs, since a name or a figure that is folded cannot be read."""
+
 
 def say(text: str = "") -> None:
     Console().print(Text(text), soft_wrap=True)
@@ -17,10 +20,10 @@ def say(text: str = "") -> None:
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for place, title in enumerate(header):
-        table.add_column(Text(title), justify="right" if place else "left", overflow="fold")
+        table.add_column(Text(title), justify="right" if place else "left")
     for row in rows:
         table.add_row(*(Text(f"{cell:.2f}" if isinstance(cell, float) else str(cell)) for cell in row))
-    Console().print(table)
+    Console(width=WIDEST_TABLE).print(table)
 
 
 @contextmanager

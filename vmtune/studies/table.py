@@ -43,7 +43,8 @@ class StudyTable(Record):
 
     def factors(self) -> tuple[dict[str, Any], list[str]]:
         """Those that every row shares, and the names of those that vary."""
-        values = {name: {getattr(row, name) for row in self.rows} for name in FACTORS}
+        # A run that failed never learnt what its defaults were.
+        values = {name: {getattr(row, name) for row in self.rows} - {"default"} for name in FACTORS}
         same = {name: next(iter(found)) for name, found in values.items() if len(found) == 1}
         return same, [name for name in FACTORS if name not in same]
 
