@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import yaml
-from pydantic import BeforeValidator, ConfigDict, Field, StrictInt, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from vmtune.errors import InputError, unknown
 from vmtune.formats import SceneFiles, find_scenes
@@ -23,7 +23,7 @@ from vmtune.tuning.splits import check_split
 _ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Names = Annotated[list[str], _ONE_OR_MORE, Field(min_length=1)]
 NamesOrDefault = Annotated[list[str | None], _ONE_OR_MORE, Field(min_length=1)]
-Numbers = Annotated[list[StrictInt], _ONE_OR_MORE, Field(min_length=1)]
+Numbers = Annotated[list[int], _ONE_OR_MORE, Field(min_length=1)]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Design(Record):
     together: bool = False
     """Tune shared settings for all the scenes, in place of a run for each."""
     groups: Annotated[list[str], _ONE_OR_MORE] = Field(default=[])
-    folds: StrictInt | None = None
+    folds: int | None = None
     baseline: str | None = None
     target: str | None = None
     offline: bool = False
