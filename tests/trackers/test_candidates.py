@@ -43,6 +43,12 @@ def test_a_tracker_survives_pickles_and_configs(tracker, tmp_path):
     [
         (None, "tracker_type: botsort\ngmc_method: orb", "botsort", {"gmc_method": "orb"}),
         ("boxmot", "track_thresh: 0.3", "bytetrack", {"track_thresh": 0.3, "match_thresh": 0.9}),
+        (
+            "boxmot",
+            "use_cmc: {default: false, activates: {cmc_method: {default: ecc}}}",
+            "botsort",
+            {"use_cmc": False, "cmc_method": "ecc"},
+        ),
         ("boxmot", "tracker: botsort", "botsort", {"use_cmc": True}),
         ("trackers", '{"delta_t": 2, "frame_rate": 7}', "ocsort", {"delta_t": 2, "max_age": 7}),
     ],

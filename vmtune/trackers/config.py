@@ -106,7 +106,7 @@ def from_config(config: Any) -> Tracker:
 
 def from_library_config(config: dict[Any, Any], target: str, name: str | None) -> Tracker:
     """Keys that the file leaves out take the library's defaults, whatever the scene's scores."""
-    values = {str(key): value for key, value in config.items()}
+    values = _plain_values(config)
     if "tracker_type" in values and target != "ultralytics":
         raise InputError(f"tracker_type marks it as a config of ultralytics, not of {target}")
     name = values.pop("tracker_type", None) or values.pop("tracker", None) or name
@@ -117,6 +117,17 @@ def from_library_config(config: dict[Any, Any], target: str, name: str | None) -
             raise InputError(f"its keys fit {name} and {' and '.join(rivals)}: name one with --tracker")
     tracker = make_tracker(str(name), target)
     return tracker.changed(**tracker.library_defaults() | values)
+
+
+def _plain_values(config: dict[Any, Any]) -> dict[str, Any]:
+    """boxmot's packaged configs give each value as a `default`, with the keys that it `activates` below it."""
+    values = {}
+    for key, value in config.items():
+        described = isinstance(value, dict) and "default" in value
+        values[str(key)] = value["default"] if described else value
+        if described and isinstance(value.get("activates"), dict):
+            values |= _plain_values(value["activates"])
+    return values
 
 
 def read_config(path: str | Path, *, target: str | None = None, name: str | None = None) -> Tracker:

@@ -8,12 +8,11 @@ from vmtune.arrays import Record, Records
 from vmtune.kernels.geometry import box_at
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.trackers.association import accept_best, admit, offer
-from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.gallery import average_distance, update_averages
 from vmtune.trackers.lifecycle import each_frame, live
 from vmtune.trackers.motion import xyah
-from vmtune.trackers.ranges import Count, Distances, Scores, Search, Seconds, Share
-from vmtune.trackers.stages import match_overlaps, predict_all, settle
+from vmtune.trackers.ranges import Distances, Scores, Search, Share
+from vmtune.trackers.stages import StagedTracker, match_overlaps, predict_all, settle
 from vmtune.trackers.state import Clip, Frame, Memory, State
 
 
@@ -47,7 +46,7 @@ def run_jde(state: State, clip: Clip, settings: Records, first_frame: int) -> in
     return each_frame(step, state, clip, settings[0], first_frame)
 
 
-class Jde(BundledTracker):
+class Jde(StagedTracker):
     """Matches by a running-average embedding fused with Mahalanobis distance, then by overlap."""
 
     name = "jde"
@@ -61,16 +60,8 @@ class Jde(BundledTracker):
     """The share of that blend that is Mahalanobis distance."""
     momentum: Annotated[Share, Search(0.5, 0.99)] = 0.9
     """The share of a track's embedding that stays at each match."""
-    gate: Annotated[float, Field(gt=0), Search(3, 50, log=True)] = 9.4877
-    """Greatest squared Mahalanobis distance from the prediction."""
     min_iou: Annotated[Share, Search(0.05, 0.7)] = 0.5
     """Least overlap in the second stage, for tracks seen in the last frame."""
-    min_iou_tentative: Annotated[Share, Search(0.05, 0.7)] = 0.3
-    """Least overlap for a track that is not yet confirmed."""
-    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
-    """Frames that a confirmed track survives without a box."""
-    min_hits: Annotated[Count, Field(ge=1), Search(1, 6)] = 2
-    """Detections in a row that confirm a track."""
 
     @property
     def memory(self) -> Memory:

@@ -14,13 +14,12 @@ from vmtune.arrays import NONE, Four, Record, Records
 from vmtune.kernels.geometry import box_at, corners, iou, touch
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.trackers.association import accept_best, admit, offer
-from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.gallery import gallery_distance
 from vmtune.trackers.lifecycle import each_frame, kind_of, live, queue_by_misses, rounded, show
 from vmtune.trackers.motion import xyah
-from vmtune.trackers.ranges import Count, Distances, Scores, Search, Seconds, Share
-from vmtune.trackers.stages import match_overlaps, predict_all, settle
+from vmtune.trackers.ranges import Count, Distances, Scores, Search, Share
+from vmtune.trackers.stages import StagedTracker, match_overlaps, predict_all, settle
 from vmtune.trackers.state import Clip, Frame, Memory, State
 
 
@@ -93,7 +92,7 @@ def run_motdt(state: State, clip: Clip, settings: Records, first_frame: int) -> 
     return each_frame(step, state, clip, settings[0], first_frame)
 
 
-class Motdt(BundledTracker):
+class Motdt(StagedTracker):
     """Matches by appearance, then by overlap, and fills misses with the predictions of trusted tracks."""
 
     name = "motdt"
@@ -111,16 +110,8 @@ class Motdt(BundledTracker):
     """Greatest cosine distance from a detection to the track's gallery."""
     budget: Annotated[Count, Field(ge=1), Search(1, 100, log=True)] = 100
     """Latest embeddings in a track's gallery."""
-    gate: Annotated[float, Field(gt=0), Search(3, 50, log=True)] = 9.4877
-    """Greatest squared Mahalanobis distance from the prediction."""
     min_iou: Annotated[Share, Search(0.05, 0.7)] = 0.3
     """Least overlap in the second stage, for tracks shown in the last frame."""
-    min_iou_tentative: Annotated[Share, Search(0.05, 0.7)] = 0.3
-    """Least overlap for a track that is not yet confirmed."""
-    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
-    """Frames that a confirmed track survives without a detection."""
-    min_hits: Annotated[Count, Field(ge=1), Search(1, 6)] = 2
-    """Detections in a row that confirm a track."""
 
     @property
     def memory(self) -> Memory:

@@ -1,12 +1,29 @@
 """The stages that MOTDT and JDE share, around their own matching by appearance."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from vmtune.arrays import NONE, Record
 from vmtune.kernels.geometry import box_at
 from vmtune.kernels.jit import inline
 from vmtune.trackers.association import accept_best, offer_overlaps
+from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.lifecycle import live, new_track, rounded, show
 from vmtune.trackers.motion import xyah
+from vmtune.trackers.ranges import Count, Search, Seconds, Share
 from vmtune.trackers.state import Frame, State
+
+
+class StagedTracker(BundledTracker):
+    gate: Annotated[float, Field(gt=0), Search(3, 50, log=True)] = 9.4877
+    """Greatest squared Mahalanobis distance from the prediction."""
+    min_iou_tentative: Annotated[Share, Search(0.05, 0.7)] = 0.3
+    """Least overlap for a track that is not yet confirmed."""
+    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
+    """Frames that a confirmed track survives without a detection."""
+    min_hits: Annotated[Count, Field(ge=1), Search(1, 6)] = 2
+    """Detections in a row that confirm a track."""
 
 
 @inline

@@ -21,8 +21,9 @@ class Steps(Tracker):
     """Least score of a detection; none keeps them all."""
     min_height: Annotated[float | None, Field(ge=0), Search(2, 100, log=True)] = None
     """Least height of a detection, in pixels; none keeps them all."""
-    max_overlap: Annotated[Share, Search(0.5, 1)] = 1.0
-    """Greatest share of a detection that a stronger one may cover."""
+    # The range is cut at 1, so a third of it means "off", and a search starts there.
+    max_overlap: Annotated[Share, Search(0.5, 1.25)] = 1.0
+    """Greatest share of a detection that a stronger one may cover; 1 keeps them all."""
     merge_distance: Annotated[float | None, Field(ge=0, le=2), Distances(0, 0.8), IfSet()] = None
     """Offline: greatest cosine distance at which a track continues one that has ended."""
     min_length: Annotated[int | None, Field(ge=0, le=10**9), Seconds(0.03, 2), IfSet()] = None

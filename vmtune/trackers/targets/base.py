@@ -47,6 +47,16 @@ class TargetTracker(CompiledTracker):
         )
 
 
+def in_single_precision(clip: Clip) -> Clip:
+    """Round the corners as the libraries on torch do. That decides between two boxes of one size inside a track."""
+    boxes = clip.boxes.copy()
+    sides = boxes.view(np.complex128)  # (left, top) and (width, height) as one number each, which is faster
+    sides[:, 1] += sides[:, 0]
+    boxes[:] = boxes.astype(np.float32)
+    sides[:, 1] -= sides[:, 0]
+    return clip._replace(boxes=boxes)
+
+
 def single(threshold: float) -> float:
     """For `score >= threshold`, compared in single precision."""
     return float(np.float32(threshold))

@@ -11,8 +11,16 @@ from vmtune.trackers.byte import Rules, run_byte
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.motion.switched import XYWH
 from vmtune.trackers.ranges import Choice, Count, Noise, Scores, Search, Share
-from vmtune.trackers.state import Memory
-from vmtune.trackers.targets.base import Buffer, MaxDistance, MinIou, TargetTracker, above, single
+from vmtune.trackers.state import Clip, Memory
+from vmtune.trackers.targets.base import (
+    Buffer,
+    MaxDistance,
+    MinIou,
+    TargetTracker,
+    above,
+    in_single_precision,
+    single,
+)
 
 TARGET = "boxmot"
 Gate = Annotated[MaxDistance, Search(0.4, 0.98)]
@@ -76,6 +84,9 @@ class _TwoStages(_Boxmot):
     """Accepted, but changes nothing."""
     iou_threshold: float = 0.3
     """Accepted, but changes nothing."""
+
+    def sieved(self, clip: Clip) -> Clip:
+        return in_single_precision(super().sieved(clip))
 
     def rules(self, low: float, high: float, birth: float, max_distance: float) -> Rules:
         return Rules(

@@ -6,7 +6,16 @@ from vmtune.trackers.byte import Rules, run_byte
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.motion.switched import XYWH
 from vmtune.trackers.ranges import Choice, Scores, Search
-from vmtune.trackers.targets.base import Buffer, MaxDistance, TargetTracker, Threshold, above, single
+from vmtune.trackers.state import Clip
+from vmtune.trackers.targets.base import (
+    Buffer,
+    MaxDistance,
+    TargetTracker,
+    Threshold,
+    above,
+    in_single_precision,
+    single,
+)
 
 TARGET = "ultralytics"
 
@@ -30,6 +39,9 @@ class ByteTrack(TargetTracker):
     """Greatest 1 - overlap with a strong detection."""
     fuse_score: Annotated[bool, Choice()] = True
     """Multiply the overlap with a strong detection by its score."""
+
+    def sieved(self, clip: Clip) -> Clip:
+        return in_single_precision(super().sieved(clip))
 
     def library_config(self) -> dict[str, Any]:
         return {"tracker_type": self.name} | self.model_dump()

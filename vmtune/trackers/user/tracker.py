@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import RLock
 from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 import numpy as np
@@ -21,6 +22,7 @@ from vmtune.trackers.user.source import Source
 from vmtune.trackers.user.worker import Job
 
 TIMEOUT = 10.0
+_loading = RLock()
 
 
 class UserTracker(Steps):
@@ -69,9 +71,14 @@ class UserTracker(Steps):
         )
 
 
-@cache
 def user_tracker(source: Source) -> type[UserTracker]:
     """A `Tracker` whose fields are the parameters of the class's constructor."""
+    with _loading:  # threads may unpickle one tracker at once, and loading changes sys.path
+        return _adapted(source)
+
+
+@cache
+def _adapted(source: Source) -> type[UserTracker]:
     path, name = sys.path.copy(), f"{Path(source.path).name}:{source.class_name}"
     try:
         with TemporaryDirectory(prefix="vmtune-") as scratch:
