@@ -7,6 +7,8 @@ from .formats import write_tracks as write_tracks
 from .scene import Scene as Scene
 from .scene import Tracks as Tracks
 from .simulation import simulate as simulate
+from .studies import StudyTable as StudyTable
+from .studies import study as study
 from .trackers import DeepSort as DeepSort
 from .trackers import Sort as Sort
 from .trackers import Tracker as Tracker
