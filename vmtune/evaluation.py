@@ -5,7 +5,7 @@ from pathlib import Path
 from vmtune.formats import read_tracks
 from vmtune.formats.sources import SceneSource, load_scene
 from vmtune.metrics import Scores
-from vmtune.quality import SqeCounts
+from vmtune.quality import assess
 from vmtune.scene import Tracks
 
 
@@ -14,5 +14,5 @@ def evaluate(scene: SceneSource, tracks: Tracks | str | Path) -> dict[str, float
     loaded = load_scene(scene)
     rows = tracks if isinstance(tracks, Tracks) else read_tracks(tracks, loaded.length)
     if loaded.labels is None:
-        return SqeCounts.of(loaded, rows).figures()
+        return assess(loaded, rows).figures()
     return Scores.of(loaded.labels, rows).figures()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vmtune.quality import SqeConstants, SqeCounts
+from vmtune.quality import Sqe
 from vmtune.scene import Detections, Scene, Tracks, number_ids
 
 FRAMES = np.repeat(np.arange(40), 2)
@@ -15,7 +15,7 @@ def judged(ids):
     boxes = np.array([[0.0, 0, 10, 20], [50, 0, 10, 20]])[PERSON]
     detections = Detections.from_rows(FRAMES, 40, boxes=boxes, scores=np.ones(80), embeddings=vectors)
     tracks = Tracks.from_rows(FRAMES, 40, boxes=boxes, **number_ids(ids)).where(ids >= 0)
-    counts = SqeCounts.of(Scene(name="two", fps=10, detections=detections), tracks, SqeConstants())
+    counts = Sqe.fixed(Scene(name="two", fps=10, detections=detections)).counts(tracks)
     return counts.sqe, counts.false, counts.mixed, counts.duplicates
 
 

@@ -43,13 +43,20 @@ def find_overlaps(labels: Labels, tracks: Tracks, least_iou: float = 0.0) -> Ove
     truth = (labels.start, labels.boxes, labels.roles, float(labels.min_height))
     start, pairs, counted = _pair_boxes(truth, tracks.start, tracks.boxes, least_iou - EPS, widest)
     links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.ids))
-    label_side = _side(labels, labels.weights * (labels.roles == SCORED))
+    label_side = side_of(labels, labels.weights * (labels.roles == SCORED))
     return Overlaps(
-        label_side, _side(tracks, counted.astype(np.float64)), start, pairs, links, last_link, widest
+        label_side, side_of(tracks, counted.astype(np.float64)), start, pairs, links, last_link, widest
     )
 
 
-def _side(rows: Tracks, weight: Floats) -> Side:
+def relabelled(overlaps: Overlaps, labels: Side) -> Overlaps:
+    """The same label boxes under other identities and weights. It takes over the pairs of `overlaps`."""
+    tracks = overlaps.tracks
+    links, last_link = _link_identities(overlaps.pairs, labels.identity, tracks.identity, len(tracks.size))
+    return overlaps._replace(labels=labels, links=links, last_link=last_link)
+
+
+def side_of(rows: Tracks, weight: Floats) -> Side:
     size = np.bincount(rows.identity, weight, len(rows.ids)).astype(np.float64, copy=False)
     return Side(rows.start, rows.identity, weight, size)
 

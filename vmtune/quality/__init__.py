@@ -1,5 +1,20 @@
 """Judging tracks without labels."""
 
-from vmtune.quality.sqe import SqeConstants, SqeCounts
+from vmtune.quality.assessment import Assessment, assess
+from vmtune.quality.calibrated import calibrated_sqe
+from vmtune.quality.estimate import Estimates, Estimator
+from vmtune.quality.reference.readings import Reference
+from vmtune.quality.sqe import Sqe, SqeConstants, SqeCounts, Suspect
 
-__all__ = ["SqeConstants", "SqeCounts"]
+__all__ = [
+    "Assessment",
+    "Estimates",
+    "Estimator",
+    "Reference",
+    "Sqe",
+    "SqeConstants",
+    "SqeCounts",
+    "Suspect",
+    "assess",
+    "calibrated_sqe",
+]

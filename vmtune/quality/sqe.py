@@ -5,7 +5,7 @@ mixes objects; two peaks between tracks mean that they share one.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,19 +15,20 @@ from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.metrics import Counts
 from vmtune.quality.mixture import MAX_STEPS, TOLERANCE, mixture_of, moments
 from vmtune.quality.samples import Samples, sample_tracks
-from vmtune.scene import Scene, Tracks
+from vmtune.scene import Detections, Scene, Tracks
 
 SAMPLES = 12
 
 
 class SqeConstants(NamedTuple):
-    """Only `k1` is the paper's. The others are guesses for unit-length OSNet features."""
+    """Of the defaults only `k1` is the paper's. The others are guesses for unit-length OSNet features."""
 
     k1: float = 1.0
     k2: float = 2.0
     short: float = 15.0  # frames
     deviation: float = 0.2
     mean_gap: float = 0.3
+    same_object: float = 0.0  # two tracks are duplicates too if their distances are all about this low
     reach: float = 20.0  # seconds; tracks further apart are not compared, which keeps the cost linear
 
 
@@ -41,15 +42,6 @@ class SqeCounts(Counts):
     false: int = 0
     mixed: int = 0
     duplicates: int = 0
-
-    @staticmethod
-    def of(scene: Scene, tracks: Tracks, constants: SqeConstants = SqeConstants()) -> "SqeCounts":  # noqa: B008
-        samples = sample_tracks(scene.detections, tracks, SAMPLES)
-        false, mixed, duplicates = _judge(samples, scene.appearance, constants, constants.reach * scene.fps)
-        errors = int(false.sum()), int(mixed.sum()), duplicates
-        n = len(samples.length)
-        sqe = len(tracks) / (n + constants.k1 * len(tracks) / n + constants.k2 * sum(errors)) if n else 0.0
-        return SqeCounts(sqe, 1, n, *errors)
 
     @property
     def sqe(self) -> float:
@@ -65,49 +57,103 @@ class SqeCounts(Counts):
         }
 
 
+@dataclass(frozen=True)
+class Suspect:
+    kind: Literal["false", "mixed", "duplicates"]
+    ids: tuple[int, ...]
+    first_frame: int
+    """Counted from 1."""
+    last_frame: int
+
+
+@dataclass(frozen=True, eq=False)
+class Sqe:
+    """Judges tracks of one scene."""
+
+    detections: Detections
+    appearance: Appearance
+    fps: float
+    constants: SqeConstants
+
+    @staticmethod
+    def fixed(scene: Scene, constants: SqeConstants | None = None) -> "Sqe":
+        """As published: raw features, and constants that do not depend on the scene."""
+        return Sqe(scene.detections, scene.appearance, scene.fps, constants or SqeConstants())
+
+    def counts(self, tracks: Tracks) -> SqeCounts:
+        _, false, mixed, pairs = self._judged(tracks)
+        n, errors, c = len(false), (int(false.sum()), int(mixed.sum()), len(pairs)), self.constants
+        return SqeCounts(
+            len(tracks) / (n + c.k1 * len(tracks) / n + c.k2 * sum(errors)) if n else 0.0, 1, n, *errors
+        )
+
+    def suspects(self, tracks: Tracks) -> list[Suspect]:
+        """Those that involve the most boxes first."""
+        samples, false, mixed, pairs = self._judged(tracks)
+        groups = {"false": np.argwhere(false), "mixed": np.argwhere(mixed), "duplicates": pairs}
+        found = [(kind, group) for kind, rows in groups.items() for group in rows]
+        found.sort(key=lambda entry: -samples.length[entry[1]].min())
+        ids, first, last = tracks.ids[samples.identity], samples.first + 1, samples.last + 1
+        return [
+            Suspect(kind, tuple(ids[group].tolist()), int(first[group].min()), int(last[group].max()))  # type: ignore[arg-type]
+            for kind, group in found
+        ]
+
+    def distances(self, tracks: Tracks, id_a: int, id_b: int) -> Floats:
+        """The distances to which the mixture is fitted: between two tracks, or inside one that is named twice."""
+        samples, out = sample_tracks(self.detections, tracks, SAMPLES), np.empty(SAMPLES**2)
+        a, b = (tracks.ids[samples.identity].tolist().index(name) for name in (id_a, id_b))
+        return out[: _distances(samples, self.appearance, a, b, out)]
+
+    def _judged(self, tracks: Tracks) -> tuple[Samples, Flags, Flags, Ints]:
+        samples = sample_tracks(self.detections, tracks, SAMPLES)
+        constants = SqeConstants(*map(float, self.constants._replace(reach=self.constants.reach * self.fps)))
+        false, mixed, pairs = _judge(samples, self.appearance, constants)
+        return samples, false, mixed, np.array(pairs, np.int64).reshape(-1, 2)
+
+
 @kernel
 def _judge(
-    samples: Samples, appearance: Appearance, c: SqeConstants, reach: float
-) -> tuple[Flags, Flags, int]:
-    count = len(samples.length)
-    false, mixed, duplicates = np.zeros(count, np.bool_), np.zeros(count, np.bool_), 0
-    scratch = np.empty(SAMPLES**2)
+    samples: Samples, appearance: Appearance, c: SqeConstants
+) -> tuple[Flags, Flags, list[tuple[int, int]]]:
+    count, scratch = len(samples.length), np.empty(SAMPLES**2)
+    false, mixed, pairs = np.zeros(count, np.bool_), np.zeros(count, np.bool_), []
     for track in range(count):
         inside = scratch[: _distances(samples, appearance, track, track, scratch)]
         scattered = len(inside) == 0 or moments(inside)[1] > c.deviation**2
         false[track] = samples.length[track] < c.short and scattered
         mixed[track] = not false[track] and _has_two_peaks(inside, c.mean_gap)
     for track in range(count):
-        if not false[track]:
-            duplicates += _duplicates_after(samples, appearance, track, false, c.mean_gap, reach, scratch)
-    return false, mixed, duplicates
+        other = _next_duplicate(samples, appearance, track, track + 1, false, c, scratch)
+        while other < count:
+            pairs.append((track, other))
+            other = _next_duplicate(samples, appearance, track, other + 1, false, c, scratch)
+    return false, mixed, pairs
 
 
 @inner
-def _duplicates_after(
+def _next_duplicate(
     samples: Samples,
     appearance: Appearance,
     track: int,
+    other: int,
     false: Flags,
-    mean_gap: float,
-    reach: float,
+    c: SqeConstants,
     scratch: Floats,
 ) -> int:
-    found, other = 0, track + 1
-    while other < len(false) and samples.first[other] <= samples.last[track] + reach:
+    while not false[track] and other < len(false) and samples.first[other] <= samples.last[track] + c.reach:
         if not false[other]:
-            found += _has_two_peaks(
-                scratch[: _distances(samples, appearance, track, other, scratch)], mean_gap
-            )
+            between = scratch[: _distances(samples, appearance, track, other, scratch)]
+            if len(between) and (moments(between)[0] < c.same_object or _has_two_peaks(between, c.mean_gap)):
+                return other
         other += 1
-    return found
+    return len(false)
 
 
 @inline
 def _distances(samples: Samples, appearance: Appearance, a: int, b: int, out: Floats) -> int:
     """Euclidean distances between two tracks' samples, or inside one track. Returns their number."""
-    rows: Ints = samples.rows
-    count = 0
+    rows, count = samples.rows, 0
     for i in range(samples.start[a], samples.start[a + 1]):
         for j in range(i + 1 if a == b else samples.start[b], samples.start[b + 1]):
             cosine = cosine_distance(appearance, max(rows[i], rows[j]), min(rows[i], rows[j]))

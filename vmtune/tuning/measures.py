@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from vmtune.errors import unknown
 from vmtune.metrics import ClearCounts, Counts, HotaCounts, IdentityCounts, find_overlaps
-from vmtune.quality import SqeCounts
+from vmtune.quality import Estimator, Reference, Sqe, calibrated_sqe
+from vmtune.quality.estimate import cautious_gain, true_gain_range
 from vmtune.scene import Labels, Scene, Tracks
 
 Judge = Callable[[Tracks], Counts]
@@ -32,6 +34,19 @@ class Measure:
         return None
 
 
+@dataclass(frozen=True)
+class Estimate(Measure):
+    """A metric against each plausible reading of a scene that has no labels."""
+
+    figure: str
+
+    def merit(self, counts: Any, baseline: Any) -> float:
+        return self.value(baseline) + cautious_gain(counts.each(self.figure) - baseline.each(self.figure))
+
+    def gain_range(self, counts: Any, baseline: Any) -> tuple[float, float]:
+        return true_gain_range(counts.each(self.figure) - baseline.each(self.figure))
+
+
 def _against(labels: Labels, kind: Any, least_iou: float) -> Judge:
     return lambda tracks: kind.of(find_overlaps(labels, tracks, least_iou))
 
@@ -46,19 +61,31 @@ def _supervised(name: str, kind: type[Counts], least_iou: float) -> Measure:
     )
 
 
+def _estimated(name: str, kind: type[Counts], least_iou: float) -> Measure:
+    return Estimate(
+        f"est-{name}",
+        f"est-{name.upper()}",
+        needs_labels=False,
+        judge=lambda scene: partial(Estimator.of(Reference.of(scene)).counts, kind, least_iou),
+        value=lambda counts: float(counts.each(name).mean()),
+        figure=name,
+    )
+
+
+_SUMMARIES = (("idf1", IdentityCounts, 0.5), ("mota", ClearCounts, 0.5), ("hota", HotaCounts, 0.0))
 MEASURES = {
     measure.name: measure
     for measure in (
-        _supervised("idf1", IdentityCounts, 0.5),
-        _supervised("mota", ClearCounts, 0.5),
-        _supervised("hota", HotaCounts, 0.0),
-        Measure("sqe", "SQE", False, lambda scene: partial(SqeCounts.of, scene), lambda counts: counts.sqe),
+        *(_supervised(*summary) for summary in _SUMMARIES),
+        *(_estimated(*summary) for summary in _SUMMARIES),
+        Measure("sqe", "SQE", False, lambda scene: calibrated_sqe(scene).counts, attrgetter("sqe")),
+        Measure("sqe-fixed", "SQE", False, lambda scene: Sqe.fixed(scene).counts, attrgetter("sqe")),
     )
 }
 
 
 def default_measure(*, labelled: bool) -> Measure:
-    return MEASURES["idf1" if labelled else "sqe"]
+    return MEASURES["idf1" if labelled else "est-idf1"]
 
 
 def find_measure(name: str) -> Measure:

@@ -18,7 +18,7 @@ def command(*, out: Path | None = None) -> None:
     say(f"These data are simulated: {scene.length / scene.fps:.0f} s of people crossing a square.")
     with progress_bar("tuning without labels") as progress:
         result = vmtune.tune(
-            scene, tracker="deepsort", objective="sqe", split="none", out=out, progress=progress
+            scene, tracker="deepsort", objective="est-idf1", split="none", out=out, progress=progress
         )
     show_tuning(result)
     before, after = (

@@ -1,0 +1,95 @@
+"""Worse copies of a scene, which stand in for other cameras, detectors and Re-ID models."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+from scipy.ndimage import gaussian_filter1d
+
+from vmtune.scene import Boxes, Detections, Scene
+
+
+def video_of(name: str) -> str:
+    """Scenes are named `<video>-<detector>`, and Venice-2 is the footage of MOT17-02."""
+    return name.rsplit("-", 1)[0].replace("Venice-2", "MOT17-02")
+
+
+def boxes_only(scene: Scene) -> Scene:
+    return replace(scene, detections=replace(scene.detections, embeddings=None))
+
+
+def fewer_frames(scene: Scene, stride: int) -> Scene:
+    def thinned(boxes: Boxes) -> Boxes:
+        kept = boxes.where(boxes.frames % stride == 0)
+        return replace(kept, start=np.append(kept.start[:-1:stride], len(kept)))
+
+    return replace(
+        scene, fps=scene.fps / stride, detections=thinned(scene.detections), labels=thinned(scene.labels)
+    )
+
+
+def moving_camera(scene: Scene, random: Generator) -> Scene:
+    """Pans and shakes the view."""
+    drift = gaussian_filter1d(random.normal(size=(scene.length, 2)), 0.7 * scene.fps, axis=0)
+    steps = drift / drift.std() * [1.5, 0.15] + random.normal(0, 0.3, drift.shape)
+    path = (
+        np.cumsum(steps, axis=0)
+        * np.median(scene.detections.boxes[:, 3])
+        / scene.fps
+        * random.uniform(0.3, 1)
+    )
+    path = np.pad(path - gaussian_filter1d(path, 3 * scene.fps, axis=0), ((0, 0), (0, 2)))
+    detections, labels = (
+        replace(rows, boxes=rows.boxes + path[rows.frames]) for rows in (scene.detections, scene.labels)
+    )
+    return replace(scene, detections=detections, labels=labels)
+
+
+def rescaled_scores(scene: Scene, power: float) -> Scene:
+    scores = scene.detections.scores
+    scores = ((scores - scores.min()) / np.ptp(scores)) ** power
+    return replace(scene, detections=replace(scene.detections, scores=40 * scores - 3))
+
+
+def stricter_detector(scene: Scene, share: float) -> Scene:
+    scores = scene.detections.scores
+    return replace(scene, detections=scene.detections.where(scores >= np.quantile(scores, share)))
+
+
+def blurred_embeddings(scene: Scene, random: Generator, dimensions: int, noise: float) -> Scene:
+    vectors = scene.detections.embeddings
+    if vectors is None:
+        return scene
+    vectors = vectors @ random.normal(size=(vectors.shape[1], dimensions))
+    vectors += noise * random.normal(size=vectors.shape)
+    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    return replace(scene, detections=replace(scene.detections, embeddings=vectors))
+
+
+def false_boxes(scene: Scene, random: Generator, share: float) -> Scene:
+    """Adds short runs of weak boxes at random places."""
+    real = scene.detections
+    weak = np.flatnonzero(real.scores <= np.median(real.scores))
+    runs = random.geometric(0.3, round(0.3 * share * len(real)))
+    run = np.repeat(np.arange(len(runs)), runs)
+    frames = (
+        random.integers(scene.length, size=len(runs))[run] + np.arange(len(run)) - np.cumsum(runs)[run]
+    ) % scene.length
+    like = random.choice(weak, len(runs))[run]
+    boxes = real.boxes[like] * random.normal(1, 0.02, (len(run), 4))
+    boxes[:, :2] = (random.random((len(runs), 2)) * scene.size)[run] + boxes[:, 2:] * random.normal(
+        -0.5, 0.04, (len(run), 2)
+    )
+    embeddings = real.embeddings
+    if embeddings is not None:
+        mixed = embeddings[random.integers(len(real), size=(len(runs), 3))].sum(axis=1)[run]
+        mixed += embeddings[random.integers(len(real), size=len(run))]
+        embeddings = np.concatenate([embeddings, mixed / np.linalg.norm(mixed, axis=1, keepdims=True)])
+    detections = Detections.from_rows(
+        np.concatenate([real.frames, frames]),
+        scene.length,
+        boxes=np.concatenate([real.boxes, boxes]),
+        scores=np.concatenate([real.scores, real.scores[random.choice(weak, len(run))]]),
+        embeddings=embeddings,
+    )
+    return replace(scene, detections=detections)

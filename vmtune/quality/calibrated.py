@@ -1,0 +1,54 @@
+"""SQE's constants, measured on the scene so that they suit its Re-ID model, frame rate and crowd."""
+
+import numpy as np
+
+from vmtune.arrays import Floats, Ints, Vectors
+from vmtune.kernels.appearance import Appearance
+from vmtune.quality.reference.looks import (
+    LEAST_PAIRS,
+    likeness_of,
+    principal_parts,
+    strangers,
+    thinned,
+    whitened,
+)
+from vmtune.quality.reference.pieces import Pieces
+from vmtune.quality.reference.readings import Reference
+from vmtune.quality.sqe import Sqe, SqeConstants
+from vmtune.scene import Scene
+
+SHORT_SECONDS = 0.5
+K1, K2, GAP, DEVIATION, SAME = 0.5, 2.0, 0.7, 0.3, 0.3
+
+
+def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
+    """The offline tracks show how far apart the boxes of one object are, and those of two."""
+    detections, embeddings = scene.detections, scene.appearance.vectors
+    tracks = (reference or Reference.of(scene)).tracks
+    seen = tracks.where(np.asarray(tracks.source) >= 0)
+    order, sizes = np.argsort(seen.identity, kind="stable"), np.bincount(seen.identity)
+    pieces = Pieces(seen.source[order], np.append(0, np.cumsum(sizes[sizes > 0])), np.zeros(len(seen)))  # type: ignore[index]
+    a, b = strangers(detections.frames[pieces.rows])
+    if len(a) < LEAST_PAIRS:  # nothing shows how objects differ
+        return Sqe.fixed(scene, SqeConstants(short=SHORT_SECONDS * scene.fps))
+
+    vectors = whitened(principal_parts(embeddings, np.arange(len(detections))), pieces)
+    entries = thinned(np.arange(len(seen)))
+    partners = np.random.default_rng(0).integers(
+        *(pieces.start[pieces.owner[entries] + end] for end in (0, 1))
+    )
+    own = np.median(_distances(vectors, pieces.rows[entries], pieces.rows[partners]))
+    separation = max(np.median(_distances(vectors, pieces.rows[a], pieces.rows[b])) - own, 1e-3)
+    constants = SqeConstants(
+        k1=K1 * len(pieces) ** 2 / len(seen),  # SQE peaks where n = k1 L
+        k2=K2,
+        short=SHORT_SECONDS * scene.fps,
+        deviation=float(DEVIATION * separation),
+        mean_gap=float(GAP * separation),
+        same_object=float(own + SAME * separation),
+    )
+    return Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants)
+
+
+def _distances(vectors: Vectors, a: Ints, b: Ints) -> Floats:
+    return np.sqrt((2 - 2 * likeness_of(vectors, a, vectors, b)).clip(0))

@@ -1,0 +1,66 @@
+"""IDF1, MOTA and HOTA without labels: the usual counts, against each reading of the offline reference."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from vmtune.arrays import Floats
+from vmtune.metrics import Counts, Overlaps, find_overlaps
+from vmtune.metrics.overlaps import Side, relabelled, side_of
+from vmtune.quality.reference.readings import Reference
+from vmtune.scene import Labels, Tracks
+
+UNSEEN = 0.1  # objects that the detector never found, as a share of those that the reference has
+BENEFIT_OF_DOUBT = 4.0
+
+
+@dataclass(frozen=True)
+class Estimates(Counts):
+    readings: tuple[Counts, ...]
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(tuple(map(operator.add, self.readings, other.readings)))
+
+    def each(self, figure: str) -> Floats:
+        """A figure of the counts, such as `idf1`, in percent under each reading."""
+        return 100 * np.array([getattr(counts, figure) for counts in self.readings])
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    """The readings share their boxes, so overlaps are found once."""
+
+    boxes: Labels
+    readings: list[Side]
+
+    @staticmethod
+    def of(reference: Reference) -> "Estimator":
+        return Estimator(
+            reference.likeliest, [side_of(labels, labels.weights) for labels in reference.readings]
+        )
+
+    def counts(self, kind: Any, least_iou: float, tracks: Tracks) -> Estimates:
+        """`kind` is one of the metrics' counts."""
+        each = map(kind.of, self._overlaps(tracks, least_iou))
+        return Estimates(tuple(replace(counts, labels=counts.labels * (1 + UNSEEN)) for counts in each))
+
+    def _overlaps(self, tracks: Tracks, least_iou: float) -> Iterator[Overlaps]:
+        overlaps = find_overlaps(self.boxes, tracks, least_iou)
+        yield overlaps
+        yield from (relabelled(overlaps, reading) for reading in self.readings[1:])
+
+
+def cautious_gain(gains: Floats) -> float:
+    """The mean gain over the readings, held down by the least one, so that it is positive only if all are."""
+    return float(min(gains.mean(), BENEFIT_OF_DOUBT * gains.min()))
+
+
+def true_gain_range(gains: Floats) -> tuple[float, float]:
+    """A search profits from the reference's mistakes, so the range lies mostly under the estimate."""
+    if not gains.any():
+        return 0.0, 0.0
+    margin = 2.0 + 0.3 * abs(gains.mean())
+    return float(gains.min() - margin), float(gains.max() + margin / 2)
