@@ -1,7 +1,9 @@
 from .errors import InputError as InputError
 from .evaluation import evaluate as evaluate
+from .formats import Reading as Reading
 from .formats import SceneFiles as SceneFiles
 from .formats import load_scene as load_scene
+from .formats import make_scene as make_scene
 from .formats import read_tracks as read_tracks
 from .formats import write_tracks as write_tracks
 from .scene import Scene as Scene

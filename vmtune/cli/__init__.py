@@ -1,5 +1,6 @@
 """The command line. A command imports what it computes with only when it runs."""
 
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from pkgutil import iter_modules
 from cyclopts import App
 
 from vmtune.cli import commands
-from vmtune.errors import InputError, log
+from vmtune.errors import InputError, as_line, describe, log
 
 app = App(
     name="vmtune",
@@ -21,15 +22,15 @@ for module in iter_modules(commands.__path__):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot take every name
     handler = _Notices()
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         app(arguments)
-    except InputError as error:
-        sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {describe(error)}")
     finally:
         log.removeHandler(handler)
 
@@ -42,6 +43,6 @@ class _Notices(logging.Handler):
         self._said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._said:
+        if (message := as_line(record)) not in self._said:
             self._said.add(message)
-            print(f"note: {message}", file=sys.stderr)
+            print(message, file=sys.stderr)

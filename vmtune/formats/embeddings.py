@@ -1,22 +1,72 @@
-"""Re-ID embeddings: a .npy matrix with one row for each detection, in file order."""
+"""NumPy files: embeddings with a row for each detection, and deep_sort's detections with features."""
 
+from dataclasses import replace
 from pathlib import Path
+from tokenize import TokenError
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from vmtune.arrays import Vectors
-from vmtune.errors import InputError
+from vmtune.errors import InputError, notice
+from vmtune.formats.columns import table_of
+from vmtune.formats.mot import read_mot
+from vmtune.formats.rows import Kind, Rows, no_rows
 
 
-def read_embeddings(path: Path, rows: int) -> Vectors:
+def open_matrix(path: Path) -> NDArray[Any]:
+    """Mapping the file loads no pickle, and allocates nothing on the word of a damaged header."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
     try:
-        matrix = np.load(path, allow_pickle=False).astype(np.float32, order="C", copy=False)
-    except (ValueError, EOFError, AttributeError) as error:
-        raise InputError(f"{path}: not a .npy matrix of numbers") from error
-    if matrix.ndim != 2 or len(matrix) != rows:
-        raise InputError(f"{path}: shape {matrix.shape}, but each of the {rows} detections needs one row")
-    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+        matrix = np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, TypeError, OverflowError, SyntaxError, TokenError):
+        raise InputError(
+            f"{path}: not a whole .npy matrix of numbers; pickled objects are never loaded"
+        ) from None
+    return np.asarray(matrix)
+
+
+def unit_vectors(given: ArrayLike, rows: int, origin: object) -> Vectors:
+    """A copy with rows of length 1. A row of zeros stays so."""
+    matrix = np.asarray(given)
+    if matrix.dtype.kind not in "iuf":
+        raise InputError(f"{origin}: embeddings must be numbers")
+    if matrix.ndim != 2 or len(matrix) != rows or not matrix.shape[1]:
+        raise InputError(f"{origin}: shape {matrix.shape}, but each of the {rows} detections needs one row")
+    with np.errstate(over="ignore", invalid="ignore"):
+        vectors = np.array(matrix, np.float32, order="C")
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     if not np.isfinite(lengths).all():
-        raise InputError(f"{path}, row {np.isfinite(lengths).argmin() + 1}: a value is NaN or infinite")
-    matrix /= np.where(lengths > 0, lengths, 1)[:, None]
-    return matrix
+        raise InputError(f"{origin}, row {np.isfinite(lengths).argmin() + 1}: a feature is NaN or infinite")
+    vectors /= np.where(lengths > 0, lengths, 1)[:, None]
+    return vectors
+
+
+def read_matrix(matrix: NDArray[Any], origin: str, kind: Kind, format: str | None) -> Rows:
+    """MOT columns, and any features after them."""
+    if not matrix.size:
+        return no_rows(origin, "npy")
+    if matrix.ndim != 2 or matrix.dtype.kind not in "iuf":
+        raise InputError(
+            f"{origin}: shape {matrix.shape}, but a matrix of numbers with a row for each box is needed"
+        )
+    first = {"npy7": 7, "npy10": 10}.get(format or "") or _first_feature(matrix, origin)
+    is_plain = format is None or format.startswith("npy")
+    rows = read_mot(table_of(matrix[:, :first], origin), kind, None if is_plain else format, [])
+    if matrix.shape[1] <= first or kind is not Kind.DETECTIONS:
+        return rows
+    return replace(rows, format="npy", embeddings=unit_vectors(matrix[:, first:], len(matrix), origin))
+
+
+def _first_feature(matrix: NDArray[Any], origin: str) -> int:
+    width = matrix.shape[1]
+    if width <= 10 or (matrix[:, 8:10] == -1).all():
+        return 10
+    has_ten = (width - 7) % 16 != 0 and ((width - 10) % 16 == 0 or (matrix[:, 9] == matrix[0, 9]).all())
+    first, other = (10, 7) if has_ten else (7, 10)
+    notice(
+        f"{origin}: {width - first} features are read, from column {first + 1}; --format npy{other} overrides that"
+    )
+    return first

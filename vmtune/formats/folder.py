@@ -1,54 +1,20 @@
-"""Scenes on disk: finding their files, and loading them."""
+"""Finding scenes: MOTChallenge folders, and what the files around loose ones state."""
 
 import configparser
+import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from vmtune.errors import InputError, notice
-from vmtune.formats import mot
-from vmtune.formats.embeddings import read_embeddings
-from vmtune.scene import Scene
+from vmtune.errors import InputError
+from vmtune.formats.files import SceneFiles
+from vmtune.formats.limits import MAX_FRAMES, read_bytes
+from vmtune.formats.table import lines_of, to_number
 
-ASSUMED_FPS = 30.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class SceneFiles:
-    """Where a scene's parts are. Making one opens no box file, so a fleet of them costs no memory."""
-
-    name: str
-    detections: Path
-    labels: Path | None = None
-    embeddings: Path | None = None
-    footage: Path | None = None
-    fps: float | None = None
-    size: tuple[int, int] | None = None
-    length: int | None = None
-
-    def refuse_as_output(self, out: Path) -> None:
-        inputs = (self.detections, self.labels, self.embeddings, self.footage)
-        if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
-            raise InputError(f"{out} is one of the scene's own files: choose another --out")
-
-    def load(self, *, labels: bool = True) -> Scene:
-        """Read the scene. With `labels=False` the label file is never opened."""
-        boxes = mot.read_rows(self.detections)
-        truth = mot.read_rows(self.labels) if labels and self.labels else None
-        length = self.length or int(max(t.values[:, 0].max(initial=1) for t in (boxes, truth) if t))
-        if not self.length:
-            notice(f"{self.name}: no length is stated; taking the last frame with a box, {length}")
-        if not self.fps:
-            notice(f"{self.name}: no frame rate is stated; assuming {ASSUMED_FPS:g}, which --fps overrides")
-        embeddings = read_embeddings(self.embeddings, len(boxes.values)) if self.embeddings else None
-        return Scene(
-            name=self.name,
-            fps=self.fps or ASSUMED_FPS,
-            size=self.size,
-            footage=self.footage,
-            detections=mot.to_detections(boxes, length, embeddings),
-            labels=mot.to_labels(truth, length, mot20=self.name.startswith("MOT20")) if truth else None,
-        )
+DEPTH = 3
+"""A benchmark as it is downloaded has MOT17/train/MOT17-02."""
+IMAGES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
 
 
 def find_scenes(paths: Iterable[str | Path]) -> list[SceneFiles]:
@@ -56,46 +22,89 @@ def find_scenes(paths: Iterable[str | Path]) -> list[SceneFiles]:
     scenes: list[SceneFiles] = []
     for path in map(Path, paths):
         if not path.is_dir():
-            raise InputError(f"{path}: no such folder")
-        folders = [path] if _is_scene(path) else sorted(filter(_is_scene, path.iterdir()))
-        if not folders:
-            raise InputError(f"{path}: no det/det.txt here, nor in any folder directly inside")
+            hint = "not a scene folder; give a loose file with --detections or --labels"
+            raise InputError(f"{path}: {hint if path.exists() else 'no such folder'}")
+        if not (folders := _scene_folders(path, DEPTH)):
+            raise InputError(f"{path}: no det/det.txt, gt/gt.txt or seqinfo.ini here, nor in a folder inside")
         scenes += map(_files_of, folders)
     return scenes
 
 
-def _is_scene(folder: Path) -> bool:
-    return (folder / "det").is_dir() or (folder / "seqinfo.ini").is_file()
+def loose_scene(detections: Path | None, labels: Path | None) -> SceneFiles:
+    """A scene of files outside a scene folder."""
+    if (first := detections or labels) is None:
+        raise InputError("name a scene folder, or give --detections")
+    name = Path(os.path.abspath(first)).stem  # noqa: PTH100 (resolving would take a link's target's name)
+    files = SceneFiles(name=name, detections=detections or first.parent / name / "det.txt", labels=labels)
+    return replace(files, **_kitti_length(labels)) if labels else files
+
+
+def _scene_folders(folder: Path, depth: int) -> list[Path]:
+    if (folder / "det").is_dir() or (folder / "seqinfo.ini").is_file() or (folder / "gt/gt.txt").is_file():
+        return [folder]
+    inside = sorted(filter(Path.is_dir, folder.iterdir())) if depth else []
+    visible = [path for path in inside if not path.name.startswith((".", "__MACOSX"))]
+    return [scene for path in visible for scene in _scene_folders(path, depth - 1)]
 
 
 def _files_of(folder: Path) -> SceneFiles:
     def first(*patterns: str) -> Path | None:
         return next((path for pattern in patterns for path in sorted(folder.glob(pattern))), None)
 
-    fps, width, height, length = _read_seqinfo(folder / "seqinfo.ini")
-    return SceneFiles(
-        name=folder.absolute().name,
-        detections=folder / "det/det.txt",
-        labels=first("gt/gt.txt"),
+    files = SceneFiles(
+        name=Path(os.path.abspath(folder)).name,  # noqa: PTH100
+        detections=first("det/det.txt", "det/det.*") or folder / "det/det.txt",
+        labels=first("gt/gt.txt", "gt/gt.*"),
         embeddings=first("det/embeddings.npy"),
         footage=first("video.*", "img1"),
-        fps=fps,
-        size=(int(width), int(height)) if width and height else None,
-        length=int(length) if length else None,
     )
-
-
-def _read_seqinfo(path: Path) -> list[float | None]:
-    keys = ("frameRate", "imWidth", "imHeight", "seqLength")
-    info = configparser.ConfigParser(interpolation=None)
     try:
-        info.read(path, encoding="utf-8-sig")
-        values = [info.getfloat("Sequence", key, fallback=None) for key in keys]
-    except (configparser.Error, ValueError) as error:
-        raise InputError(f"{path}: {str(error).splitlines()[0]}") from error
-    for key, value in zip(keys, values):
-        if value is not None and not 0 < value <= mot.MAX_FRAMES:
+        files = replace(files, **_read_seqinfo(folder / "seqinfo.ini"))
+    except InputError as error:
+        return replace(files, fault=str(error))
+    if files.length is None and files.footage and files.footage.is_dir():
+        images = [
+            p for p in files.footage.iterdir() if p.suffix.lower() in IMAGES and not p.name.startswith(".")
+        ]
+        return replace(files, length=len(images) or None, length_source=f"the images in {files.footage.name}")
+    return files
+
+
+def _read_seqinfo(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    info = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";", "#"))
+    try:
+        info.read_file(map(str.strip, lines_of(read_bytes(path), path)), path.name)
+    except (configparser.Error, OSError) as error:
+        raise InputError(f"{path}: {' '.join(str(error).split())}") from error
+    stated = {key: value for section in info.values() for key, value in section.items() if value}
+
+    def number(key: str, *, whole: bool = True) -> Any:
+        if (text := stated.get(key.lower())) is None:
+            return None
+        value = to_number(text.strip("\"'"))
+        if not 0 < value <= MAX_FRAMES or (whole and value % 1):
+            kind = "a whole number" if whole else "a number"
             raise InputError(
-                f"{path}: {key} is {value:g}, but must be above 0 and at most {mot.MAX_FRAMES:,}"
+                f"{path}: {key} is {text}, but must be {kind} above 0 and at most {MAX_FRAMES:,}"
             )
-    return values
+        return int(value) if whole else value
+
+    width, height = number("imWidth"), number("imHeight")
+    return {
+        "fps": number("frameRate", whole=False),
+        "size": (width, height) if width and height else None,
+        "length": number("seqLength"),
+        "length_source": "seqLength in seqinfo.ini",
+    }
+
+
+def _kitti_length(labels: Path) -> dict[str, Any]:
+    """From the seqmap that lies beside KITTI's label_02 folder."""
+    folder = labels.absolute().parent
+    for seqmap in sorted(folder.parent.glob("*.seqmap*")) if folder.name == "label_02" else ():
+        for fields in map(str.split, lines_of(read_bytes(seqmap), seqmap)):
+            if len(fields) == 4 and fields[0] == labels.stem and fields[3].isdecimal():
+                return {"length": int(fields[3][:20]), "length_source": seqmap.name}
+    return {}

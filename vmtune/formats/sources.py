@@ -1,12 +1,20 @@
-"""The API takes a scene as a path, as its files, or already loaded."""
+"""The API takes a scene as a path, as its files, already loaded, or made of arrays."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from numpy.typing import ArrayLike
+
 from vmtune.errors import InputError
-from vmtune.formats.folder import SceneFiles, find_scenes
-from vmtune.scene import Scene
+from vmtune.formats.assembly import SceneFacts
+from vmtune.formats.embeddings import unit_vectors
+from vmtune.formats.files import SceneFiles
+from vmtune.formats.folder import find_scenes
+from vmtune.formats.reading import BoxSource
+from vmtune.formats.rows import Kind, Reading
+from vmtune.formats.validation import to_tracks
+from vmtune.scene import Scene, Tracks
 
 SceneSource = str | Path | SceneFiles | Scene
 
@@ -33,3 +41,54 @@ def load_scene(source: SceneSource, *, labels: bool = True) -> Scene:
     if len(found) > 1:
         raise InputError(f"{source} holds {len(found)} scenes: name one of them")
     return load(found[0], labels=labels)
+
+
+def make_scene(
+    detections: BoxSource,
+    labels: BoxSource = None,
+    *,
+    embeddings: ArrayLike | None = None,
+    name: str = "scene",
+    fps: float | None = None,
+    size: tuple[int, int] | None = None,
+    length: int | None = None,
+    object_class: str | None = None,
+    boxes: str | None = None,
+) -> Scene:
+    """A scene from matrices of MOT columns, data frames or files. `boxes` is the form of both, such as xyxy."""
+    reading = Reading(boxes=boxes)
+    facts = SceneFacts(
+        name=name,
+        fps=fps,
+        size=size,
+        length=length,
+        object_class=None if object_class is None else str(object_class),
+        detection_reading=reading,
+        label_reading=reading,
+    )
+    found = facts.rows(detections, Kind.DETECTIONS)
+    if embeddings is not None:
+        found = replace(found, embeddings=unit_vectors(embeddings, len(found), "the embeddings"))
+    return facts.assemble(found, None if labels is None else facts.rows(labels, Kind.LABELS))
+
+
+def read_tracks(
+    source: BoxSource,
+    length: int,
+    *,
+    size: tuple[int, int] | None = None,
+    object_class: str | None = None,
+    format: str | None = None,
+    boxes: str | None = None,
+    first_frame: int | None = None,
+) -> Tracks:
+    """Read a tracker's output, from a file, a matrix or a data frame, for a scene of `length` frames."""
+    facts = SceneFacts(
+        name="the tracks",
+        size=size,
+        length=length,
+        length_source="the scene",
+        object_class=object_class,
+        track_reading=Reading(format, boxes, first_frame),
+    )
+    return to_tracks(facts.of_class(facts.rows(source, Kind.TRACKS), is_known=False), length)

@@ -1,0 +1,126 @@
+"""Putting a scene together from the rows of its files or arrays."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from vmtune.errors import InputError, doubt, notice
+from vmtune.formats.classes import Scheme
+from vmtune.formats.limits import MAX_FRAMES, MAX_PIXELS
+from vmtune.formats.reading import BoxSource, read_rows
+from vmtune.formats.roles import scoreable, to_labels
+from vmtune.formats.rows import GUESSED, Kind, Reading, Rows, no_rows
+from vmtune.formats.validation import refuse_past_length, to_detections
+from vmtune.scene import Scene
+from vmtune.scene.checks import doubts_about
+
+ASSUMED_FPS = 30.0
+FORMAT_FPS = {"kitti": 10.0, "detrac": 25.0}
+MAX_FPS = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class SceneFacts:
+    """What is stated about a scene, apart from its boxes."""
+
+    name: str
+    fps: float | None = None
+    size: tuple[int, int] | None = None
+    length: int | None = None
+    length_source: str = "the stated length"
+    footage: Path | None = None
+    object_class: str | None = None
+    """The one class to keep, by name or number."""
+    detection_class: str | None = None
+    """That class in detections and tracks, where they call it something else."""
+    annotations: Path | None = None
+    """A COCO annotation file, which maps images to frames."""
+    detection_reading: Reading = GUESSED
+    label_reading: Reading = GUESSED
+    track_reading: Reading = GUESSED
+
+    def rows(self, source: BoxSource, kind: Kind) -> Rows:
+        self._refuse_nonsense()
+        reading = dict(zip(Kind, (self.detection_reading, self.label_reading, self.track_reading)))[kind]
+        mot20 = self.name.upper().startswith("MOT20")
+        rows = read_rows(source, kind, reading, size=self.size, annotations=self.annotations, mot20=mot20)
+        if self.length:
+            refuse_past_length(rows, self.length, self.length_source)
+        return rows
+
+    def assemble(self, found: Rows | None, truth: Rows | None, least_length: int = 1) -> Scene:
+        """From the rows of detections and of labels. Says what is assumed, and what looks wrong."""
+        length = self.length or max([least_length, *(r.last_frame for r in (found, truth) if r is not None)])
+        labels = None if truth is None else to_labels(truth, length, self.object_class)
+        if not self.length:
+            notice(f"{self.name}: no length is stated; taking the last frame with a box, {length}")
+        fps = self.fps or FORMAT_FPS.get(found.format if found is not None else "", ASSUMED_FPS)
+        if not self.fps and found is not None:
+            notice(f"{self.name}: no frame rate is stated; assuming {fps:g}, which --fps overrides")
+        if found and truth:
+            note_lone_move(found, truth)
+        kept = (
+            no_rows(self.name, "mot") if found is None else self.of_class(found, is_known=truth is not None)
+        )
+        if truth and len(scoreable(truth)) <= 1 < len(kept.class_counts()):
+            doubt(
+                f"{kept.origin}: the labels score one class, and boxes of any other count as false: "
+                f"{kept.class_list()}; --detection-class chooses one"
+            )
+        detections = to_detections(kept, length)
+        scene = Scene(
+            name=self.name,
+            fps=fps,
+            size=self.size,
+            footage=self.footage,
+            detections=detections,
+            labels=labels,
+        )
+        for problem in doubts_about(scene) if found is not None else ():
+            doubt(f"{self.name}: {problem}")
+        return scene
+
+    def of_class(self, rows: Rows, *, is_known: bool, borrowed: Scheme | None = None) -> Rows:
+        """The detections or tracks of the chosen class. One that the labels know may well be absent here."""
+        wanted = self.detection_class or self.object_class
+        if wanted is None or not len(rows):
+            return rows
+        scheme = rows.scheme if rows.scheme.names or borrowed is None else borrowed
+        number = scheme.number(wanted)
+        if rows.classes is None or (number is None and not scheme.names and np.ptp(rows.classes) == 0):
+            notice(f"{rows.origin}: it names no classes, so every row is taken as {wanted}")
+            return rows
+        keep = rows.classes == number
+        if not keep.any():
+            problem = f"{rows.origin}: no class {wanted!r}; --detection-class chooses from {rows.class_list()}"
+            if self.detection_class or not is_known or (number is None and not scheme.names):
+                raise InputError(problem)
+            doubt(problem)
+        elif scheme is borrowed and scheme.names:
+            notice(f"{rows.origin}: class {number} is taken as {wanted}; --detection-class overrides that")
+        return rows.where(keep)
+
+    def _refuse_nonsense(self) -> None:
+        if self.size is not None and len(self.size) != 2:
+            raise InputError(f"{self.name}: the size must be a width and a height")
+        width, height = self.size or (None, None)
+        for what, value, most in (
+            ("frame rate", self.fps, MAX_FPS),
+            ("length", self.length, MAX_FRAMES),
+            ("width", width, MAX_PIXELS),
+            ("height", height, MAX_PIXELS),
+        ):
+            if value is not None and not 0 < value <= most:
+                raise InputError(
+                    f"{self.name}: the {what} is {value}, but must be above 0 and at most {most:,}"
+                )
+
+
+def note_lone_move(one: Rows, other: Rows) -> None:
+    moved, still = (one, other) if one.first_frame == 0 else (other, one)
+    if moved.first_frame == 0 and still.first_frame == 1:
+        notice(
+            f"only {moved.origin} was moved up by a frame; if {still.origin} also counts from 0, "
+            "say so with --first-frame, --label-first-frame or --track-first-frame"
+        )

@@ -1,0 +1,142 @@
+"""From a file, a folder, an archive or an array to rows: telling the format, and calling its reader."""
+
+import io
+import os
+import re
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from vmtune.errors import InputError
+from vmtune.formats.coco import read_coco
+from vmtune.formats.columns import (
+    CLASS,
+    CLASS_NAME,
+    FRAME,
+    ID,
+    SCORE,
+    box_columns,
+    find_column,
+    read_columns,
+    table_of,
+)
+from vmtune.formats.detrac import read_detrac
+from vmtune.formats.embeddings import open_matrix, read_matrix
+from vmtune.formats.kitti import is_kitti, read_kitti
+from vmtune.formats.limits import MAX_BYTES, read_bytes, refuse_past
+from vmtune.formats.mot import read_mot
+from vmtune.formats.rows import GUESSED, Kind, Reading, Rows, no_rows
+from vmtune.formats.table import Table, lines_of, read_table
+from vmtune.formats.ultralytics import read_ultralytics
+from vmtune.formats.validation import in_pixels, on_frames_from_one
+
+BoxSource: TypeAlias = Any
+"""A path, a matrix of MOT columns, or a data frame."""
+CVAT_NAMES = "labels.txt"
+_DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)
+
+
+def read_rows(
+    source: BoxSource,
+    kind: Kind,
+    reading: Reading = GUESSED,
+    *,
+    size: tuple[int, int] | None = None,
+    annotations: Path | None = None,
+    mot20: bool = False,
+) -> Rows:
+    """Rows in the source's order, with frames from 1 and boxes as left, top, width and height in pixels."""
+    if isinstance(source, str | os.PathLike):
+        rows = _read_path(Path(source), kind, reading.format, annotations, mot20)
+    elif isinstance(source, np.ndarray) and source.dtype.kind in "iuf":
+        rows = read_matrix(source, f"the {kind}", kind, reading.format)
+    else:
+        rows = _read_table(table_of(source, f"the {kind}"), kind, reading.format, [], mot20)
+    return in_pixels(on_frames_from_one(rows, kind, reading.first_frame), kind, reading.boxes, size)
+
+
+def _read_path(path: Path, kind: Kind, format: str | None, annotations: Path | None, mot20: bool) -> Rows:
+    if path.is_dir():
+        usual = ("det/det.txt", "det.txt") if kind is Kind.DETECTIONS else ("gt/gt.txt", "gt.txt")
+        if not (inside := [path / name for name in usual if (path / name).is_file()]):
+            return read_ultralytics(path / "labels" if (path / "labels").is_dir() else path, kind, format)
+        path = inside[0]
+    if (format or "").startswith("ultralytics"):
+        raise InputError(f"{path}: name the folder that holds Ultralytics' files, one for each frame")
+    if path.suffix.lower() == ".npy" or (format or "").startswith("npy"):
+        return read_matrix(open_matrix(path), str(path), kind, format)
+    data, origin, names = read_bytes(path), str(path), b""
+    if data.startswith(b"PK"):
+        data, origin, names = _unpack(data, origin)
+    elif kind is Kind.LABELS and path.name != CVAT_NAMES and path.with_name(CVAT_NAMES).is_file():
+        names = read_bytes(path.with_name(CVAT_NAMES))
+    opening = data[:1000].decode("utf-8-sig", errors="replace").lstrip()
+    is_xml = opening.startswith("<") and not opening.lower().startswith(
+        "<frame"
+    )  # a header, as in <frame>,<id>
+    if format == "detrac" or (not format and is_xml):
+        return read_detrac(data, origin, kind)
+    if format == "coco" or (not format and opening.startswith(("[", "{"))):
+        return read_coco(data, origin, kind, annotations)
+    mot20 |= any(name.upper().startswith("MOT20") for name in path.absolute().parts[-3:])
+    return _read_table(read_table(data, origin), kind, format, _class_names(names, origin), mot20)
+
+
+def _read_table(table: Table, kind: Kind, format: str | None, names: list[str], mot20: bool) -> Rows:
+    if not len(table):
+        return no_rows(table.origin, format or "mot")
+    if format == "kitti" or (not format and is_kitti(table)):
+        return read_kitti(table, kind)
+    form, columns = box_columns(table.header) or ("xywh", None)
+    frame, ids = (find_column(table.header, spellings) for spellings in (FRAME, ID))
+    in_mot_order = columns in (None, [2, 3, 4, 5]) and frame in (None, 0) and ids in (None, 1)
+    if format == "supervision" or not (in_mot_order and _ends_as_mot(table)):
+        return read_columns(table, kind)
+    return replace(read_mot(table, kind, format, names, mot20=mot20), form=form)
+
+
+def _ends_as_mot(table: Table) -> bool:
+    """Whether the header leaves the score in column 7 and the class in column 8."""
+    score, classes = (find_column(table.header, spellings) for spellings in (SCORE, CLASS))
+    return score in (None, 6) and classes in (None, 7) and find_column(table.header, CLASS_NAME) is None
+
+
+def _class_names(data: bytes, origin: str) -> list[str]:
+    """A labels.txt that holds boxes is not CVAT's."""
+    names = [line.strip() for line in lines_of(data, f"the {CVAT_NAMES} beside {origin}")]
+    return [] if any(len(re.findall(r"[0-9]+", name)) >= 6 for name in names[:3]) else names
+
+
+def _unpack(data: bytes, origin: str) -> tuple[bytes, str, bytes]:
+    """The archive's box file, its name, and its class names. Nothing is written to disk."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = {
+                PurePosixPath(m.filename.replace("\\", "/")): m for m in archive.infolist() if not m.is_dir()
+            }
+            visible = [name for name in members if not name.name.startswith(".")]
+            found = [name for name in visible if name.name == "gt.txt"] or visible
+            if len(found) != 1:
+                raise InputError(
+                    f"{origin}: an archive must hold one gt.txt, or a single file; unpack this one"
+                )
+            parts = [members.get(name) for name in (found[0], found[0].parent / CVAT_NAMES)]
+            refuse_past(MAX_BYTES, sum(part.file_size for part in parts if part), "bytes unpacked", origin)
+            boxes, names = (_member(archive, part, origin) if part else b"" for part in parts)
+    except InputError:
+        raise
+    except _DAMAGED_ZIP as error:
+        raise InputError(f"{origin}: the archive cannot be read: {error}") from None
+    return boxes, f"{origin}/{found[0]}", names
+
+
+def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, origin: str) -> bytes:
+    # Only these methods can be unpacked a bounded piece at a time, whatever size the archive claims.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError(f"{origin}: compressed by a method other than deflate; unpack it first")
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)

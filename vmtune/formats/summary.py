@@ -1,0 +1,56 @@
+"""What was found in a scene's files, in words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from vmtune.formats.files import SceneFiles
+from vmtune.formats.rows import Rows
+from vmtune.scene import Detections, Labels, Role
+
+
+def summarise(files: SceneFiles) -> dict[str, str]:
+    """Load the scene, as any command would, and describe each of its parts."""
+    found, truth = files.read(labels=True, need_detections=files.labels is None)
+    scene = files.assemble(found, truth)
+    vectors = scene.detections.embeddings
+    return {
+        "frames": f"{scene.length:,}, from {files.length_source if files.length else 'the last box'}",
+        "rate": f"{scene.fps:g} fps{'' if files.fps else ', assumed'}; {scene.length / scene.fps:,.1f} s",
+        "size": "{}x{}".format(*scene.size) if scene.size else "not stated",
+        "detections": "none: give --detections" if found is None else _detections(scene.detections, found),
+        "scores": _scores(scene.detections),
+        "classes": (found and found.class_list()) or "none",
+        "embeddings": "none" if vectors is None else f"{vectors.shape[1]} values for each box",
+        "labels": "none"
+        if scene.labels is None or truth is None
+        else "; ".join(_labels(scene.labels, truth)),
+        "footage": str(scene.footage or "none"),
+    }
+
+
+def _detections(found: Detections, rows: Rows) -> str:
+    empty = int((np.diff(found.start) == 0).sum())
+    return (
+        f"{len(found):,} boxes, read as {rows.format}; up to {found.most_in_a_frame} in a frame, "
+        f"and {empty:,} frames with none"
+    )
+
+
+def _scores(found: Detections) -> str:
+    if not len(found):
+        return "none"
+    low, median, high = np.quantile(found.scores, [0, 0.5, 1])
+    units = "" if low >= 0 and high <= 1 else "; not in 0..1, so thresholds follow these units"
+    return f"{low:.4g} to {high:.4g}, median {median:.4g}{units}"
+
+
+def _labels(labels: Labels, rows: Rows) -> Iterator[str]:
+    scored = labels.roles == Role.SCORED
+    yield f"{scored.sum():,} scored boxes of {len(np.unique(labels.identity[scored])):,} objects, read as {rows.format}"
+    others = {Role.UNSCORED: "left out", Role.DISTRACTOR: "distractors", Role.REGION: "ignore regions"}
+    yield from (
+        f"{count:,} {what}" for role, what in others.items() if (count := (labels.roles == role).sum())
+    )
+    if rows.classes is not None:
+        yield f"classes {rows.class_list()}"

@@ -1,0 +1,128 @@
+"""What looks wrong in a scene that can be read. Each check samples a few frames, so that every load can run it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from vmtune.arrays import Floats, Ints
+from vmtune.scene.boxes import Boxes, Detections, Labels, Role
+from vmtune.scene.overlap import ious
+from vmtune.scene.scene import Scene
+
+FRAMES = 30
+MOST_BOXES = 200
+"""Compared in one frame."""
+SHIFTS = (-1, 1)
+LEAST_MATCHED = 0.1
+SURE = 3.0
+"""Standard errors by which a shifted overlap must be the better one."""
+LEAST_TOLD_APART = 0.65
+"""How often an object must look more like itself than like its neighbour. Chance is 0.5."""
+LEAST_PAIRS = 20
+LEAST_FEATURES = 4
+
+
+def doubts_about(scene: Scene) -> Iterator[str]:
+    """One line for each thing that would spoil a tuning."""
+    found = scene.detections
+    if not len(found):
+        yield "there are no detections, so every object is missed"
+        return
+    yield from _scores(found.scores)
+    yield from _placement(found, scene.size)
+    yield from _embeddings(found)
+    if scene.labels is not None:
+        yield from _agreement(found, scene.labels)
+
+
+def _spread(frames: Ints) -> Ints:
+    return frames[:: len(frames) // FRAMES + 1]
+
+
+def _filled_frames(rows: Boxes) -> Ints:
+    return np.flatnonzero(np.diff(rows.start))
+
+
+def _boxes_of(rows: Boxes, frame: int) -> Floats:
+    return rows.boxes[rows.rows_of(frame)][:MOST_BOXES]
+
+
+def _scores(scores: Floats) -> Iterator[str]:
+    low, high = scores.min(), scores.max()
+    if low == high:
+        yield f"every score is {low:g} (an absent one is 1), so a score threshold has nothing to tune"
+    elif ((scores == low) | (scores == high)).all():
+        yield f"the only scores are {low:g} and {high:g}, so a score threshold has little to tune"
+
+
+def _placement(found: Detections, size: tuple[int, int] | None) -> Iterator[str]:
+    frames = _filled_frames(found)
+    if frames[-1] + 1 <= 0.55 * found.length:
+        yield (
+            f"the detections end at frame {frames[-1] + 1} of {found.length}; "
+            "a detector that skips frames, as with vid_stride, may number only those it keeps"
+        )
+    sample = [_boxes_of(found, frame) for frame in _spread(frames)]
+    boxes = np.vstack(sample)
+    if sum(len({box.tobytes() for box in own}) for own in sample) <= 0.6 * len(boxes):
+        yield "many boxes stand twice in their frame; the file may have been appended to twice"
+    if size:
+        outside = ((boxes[:, :2] >= size) | (boxes[:, :2] + boxes[:, 2:] <= 0)).any(axis=1).mean()
+        if outside > 0.1:
+            yield f"{outside:.0%} of the detections lie wholly outside the {size[0]}x{size[1]} image"
+
+
+def _embeddings(found: Detections) -> Iterator[str]:
+    vectors = found.embeddings
+    if vectors is None:
+        return
+    if vectors.shape[1] < LEAST_FEATURES:
+        yield f"embeddings have length {vectors.shape[1]}, where a Re-ID network gives hundreds of values"
+    if blank := int((np.einsum("ij,ij->i", vectors, vectors) == 0).sum()):
+        yield f"{blank:,} of {len(found):,} embeddings are all zeros, and count as no appearance"
+    # A box and the one that it clearly overlaps in the next frame are nearly always one object.
+    wins: list[float] = []
+    counts = np.diff(found.start)
+    for frame in _spread(np.flatnonzero((counts[:-1] > 0) & (counts[1:] > 1))):
+        overlap = ious(_boxes_of(found, frame), _boxes_of(found, frame + 1))
+        rows = np.flatnonzero((overlap.max(axis=1) > 0.5) & (overlap.min(axis=1) < 0.1))
+        own, later = vectors[found.start[frame] + rows], vectors[found.rows_of(frame + 1)]
+        itself, stranger = later[overlap[rows].argmax(axis=1)], later[overlap[rows].argmin(axis=1)]
+        margins = np.einsum("ij,ij->i", own, itself - stranger)
+        wins += np.where(np.abs(margins) < 1e-6, 0.5, margins > 0).tolist()
+    if len(wins) >= LEAST_PAIRS and (share := np.mean(wins)) < LEAST_TOLD_APART:
+        yield (
+            f"the embeddings tell nobody apart: an object looks more like itself than like another in {share:.0%} "
+            "of cases, where chance gives 50%; their rows must be in the order of the detection file"
+        )
+
+
+def _agreement(found: Detections, labels: Labels) -> Iterator[str]:
+    scored = labels.where(labels.roles == Role.SCORED)
+    frames = _filled_frames(scored)
+    if not len(frames):
+        return
+    inner = frames[(frames > 0) & (frames < found.length - 1)]
+    sample = _spread(inner if len(inner) else frames)
+
+    def best(shift: int) -> Floats:
+        """For each sampled label, its best overlap with a detection `shift` frames later."""
+        pairs = ((_boxes_of(scored, f), found.boxes[found.rows_of(f + shift)]) for f in sample)
+        return np.concatenate([ious(truth, boxes).max(axis=1, initial=0) for truth, boxes in pairs])
+
+    level = best(0)
+    for shift in SHIFTS if len(inner) > 1 else ():
+        shifted = best(shift)
+        # A missed object says nothing about timing, unless nothing matches at all.
+        seen = (shifted > 0.3) & ((level > 0) | (level.max() < 0.5))
+        gain = (shifted - level)[seen]
+        if len(gain) > 5 and gain.mean() > max(SURE * gain.std() / np.sqrt(len(gain)), 0.005):
+            yield (
+                f"detections and labels seem a frame apart: the labels fit the detections of the "
+                f"{'next' if shift > 0 else 'previous'} frame better; see --first-frame and --label-first-frame"
+            )
+    if (matched := (level >= 0.5).mean()) < LEAST_MATCHED:
+        yield (
+            f"detections and labels barely overlap: {matched:.0%} of the labels have a detection on them; "
+            "check that both are of one video, at one size, with boxes in the same form"
+        )
