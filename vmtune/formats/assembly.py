@@ -93,7 +93,9 @@ class SceneFacts:
             return rows
         keep = rows.classes == number
         if not keep.any():
-            problem = f"{rows.origin}: no class {wanted!r}; --detection-class chooses from {rows.class_list()}"
+            problem = (
+                f"{rows.origin}: no class {wanted!r}; --detection-class chooses from {rows.class_list()}"
+            )
             if self.detection_class or not is_known or (number is None and not scheme.names):
                 raise InputError(problem)
             doubt(problem)

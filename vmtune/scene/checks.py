@@ -1,6 +1,7 @@
 """What looks wrong in a scene that can be read. Each check samples a few frames, so that every load can run it."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from vmtune.scene.scene import Scene
 FRAMES = 30
 MOST_BOXES = 200
 """Compared in one frame."""
-SHIFTS = (-1, 1)
+LABELS = 600
+LEAST_GAIN = 0.002
 LEAST_MATCHED = 0.1
 SURE = 3.0
 """Standard errors by which a shifted overlap must be the better one."""
@@ -35,8 +37,8 @@ def doubts_about(scene: Scene) -> Iterator[str]:
         yield from _agreement(found, scene.labels)
 
 
-def _spread(frames: Ints) -> Ints:
-    return frames[:: len(frames) // FRAMES + 1]
+def _spread(frames: Ints, count: int = FRAMES) -> Ints:
+    return frames[:: len(frames) // count + 1]
 
 
 def _filled_frames(rows: Boxes) -> Ints:
@@ -102,27 +104,26 @@ def _agreement(found: Detections, labels: Labels) -> Iterator[str]:
     frames = _filled_frames(scored)
     if not len(frames):
         return
-    inner = frames[(frames > 0) & (frames < found.length - 1)]
-    sample = _spread(inner if len(inner) else frames)
-
-    def best(shift: int) -> Floats:
-        """For each sampled label, its best overlap with a detection `shift` frames later."""
-        pairs = ((_boxes_of(scored, f), found.boxes[found.rows_of(f + shift)]) for f in sample)
-        return np.concatenate([ious(truth, boxes).max(axis=1, initial=0) for truth, boxes in pairs])
-
-    level = best(0)
-    for shift in SHIFTS if len(inner) > 1 else ():
-        shifted = best(shift)
-        # A missed object says nothing about timing, unless nothing matches at all.
-        seen = (shifted > 0.3) & ((level > 0) | (level.max() < 0.5))
-        gain = (shifted - level)[seen]
-        if len(gain) > 5 and gain.mean() > max(SURE * gain.std() / np.sqrt(len(gain)), 0.005):
+    count = int(np.clip(LABELS * len(frames) / len(scored), FRAMES, 5 * FRAMES))
+    earlier, level, later = np.hstack([_best_overlaps(found, scored, f) for f in _spread(frames, count)])
+    barely = (matched := (level >= 0.5).mean()) < LEAST_MATCHED
+    for which, shifted in (("previous", earlier), ("next", later)):
+        # A missed object says nothing about timing, unless objects move so fast that all seem missed.
+        gain = (shifted - level)[(shifted > 0.3) & ((level > 0.3) | barely)]
+        if len(gain) > 5 and gain.mean() > max(SURE * gain.std() / np.sqrt(len(gain)), LEAST_GAIN):
             yield (
-                f"detections and labels seem a frame apart: the labels fit the detections of the "
-                f"{'next' if shift > 0 else 'previous'} frame better; see --first-frame and --label-first-frame"
+                f"detections and labels seem a frame apart: the labels fit the detections of the {which} "
+                "frame better; see --first-frame and --label-first-frame"
             )
-    if (matched := (level >= 0.5).mean()) < LEAST_MATCHED:
+    if barely:
         yield (
             f"detections and labels barely overlap: {matched:.0%} of the labels have a detection on them; "
             "check that both are of one video, at one size, with boxes in the same form"
         )
+
+
+def _best_overlaps(found: Detections, labels: Labels, frame: int) -> Floats:
+    """Each label's best overlap with a detection of the previous frame, of its own, and of the next."""
+    start = found.start[np.clip(np.arange(frame - 1, frame + 3), 0, found.length)]
+    overlap = ious(_boxes_of(labels, frame), found.boxes[start[0] : start[-1]])
+    return np.array([overlap[:, a:b].max(axis=1, initial=0) for a, b in pairwise(start - start[0])])
