@@ -10,6 +10,7 @@ from vmtune.formats.table import Table
 
 _SYNONYMS = {"person": "pedestrian", "pedestrian": "person"}
 _FIRST_FREE_NUMBER = 100
+_NO_NAME = {"nan", "inf", "none", "null", "na", "n/a"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def class_column(table: Table, column: int) -> tuple[Ints | None, Scheme]:
     if ((values >= 0) & (values < 2**31) & (values == np.floor(values))).all():
         return values.astype(np.int64), Scheme()
     words = table.words.get(column, [""])
-    if np.isnan(values).all() and all(word.casefold() not in ("", "nan", "none", "null") for word in words):
+    if all(word[:1].isalpha() and word.casefold() not in _NO_NAME for word in words):
         classes, names = number_words(words, table.values[:, column], VISDRONE)
         return classes, Scheme(names)
     return None, Scheme()

@@ -43,7 +43,9 @@ def read_coco(data: bytes, origin: str, kind: Kind, annotations: Path | None) ->
             frames[entry["image_id"]],
             entry.get("track_id", entry.get("instance_id")),
             *entry["bbox"],
-            0 if entry.get("iscrowd") or entry.get("ignore") else entry.get("score"),
+            int(not (entry.get("iscrowd") or entry.get("ignore")))
+            if kind is Kind.LABELS
+            else entry.get("score"),
             entry.get("category_id"),
         ]
         for entry in entries

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vmtune.errors import InputError
+from vmtune.errors import InputError, notice
 from vmtune.formats.classes import Scheme, class_column
 from vmtune.formats.limits import MAX_BOXES, refuse_past
 from vmtune.formats.rows import Kind, Rows
@@ -70,6 +70,8 @@ def read_columns(table: Table, kind: Kind) -> Rows:
             scheme = Scheme(
                 {int(n): table.words[name][int(table.values[r, name])] for n, r in zip(numbers, rows)}
             )
+    if score is not None and "" in table.words.get(score, ()) and any(table.words[score]):
+        notice(f"{table.origin}: some rows have no score, and are given 1")
     return Rows(
         origin=table.origin,
         place=table.place,

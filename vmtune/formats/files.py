@@ -40,7 +40,7 @@ class SceneFiles(SceneFacts):
 
     def _unnamed_files(self) -> list[Path]:
         folders = [path for path in (self.detections, self.labels) if path and path.is_dir()]
-        found = [path for folder in folders for path in sorted(folder.rglob("*.txt"))]
+        found = [path for folder in folders for path in sorted(folder.rglob("*.[tT][xX][tT]"))]
         if self.labels and self.labels.name != CVAT_NAMES:
             found.append(self.labels.parent / CVAT_NAMES)
         return [path for path in found if path.is_file()]

@@ -10,7 +10,8 @@ from typing import Any
 from vmtune.errors import InputError
 from vmtune.formats.files import SceneFiles
 from vmtune.formats.limits import MAX_FRAMES, read_bytes
-from vmtune.formats.table import lines_of, to_number
+from vmtune.formats.table import to_number
+from vmtune.formats.text import lines_of
 
 DEPTH = 3
 """A benchmark as it is downloaded has MOT17/train/MOT17-02."""

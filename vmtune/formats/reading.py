@@ -30,7 +30,8 @@ from vmtune.formats.kitti import is_kitti, read_kitti
 from vmtune.formats.limits import MAX_BYTES, read_bytes, refuse_past
 from vmtune.formats.mot import read_mot
 from vmtune.formats.rows import GUESSED, Kind, Reading, Rows, no_rows
-from vmtune.formats.table import Table, lines_of, read_table
+from vmtune.formats.table import Table
+from vmtune.formats.text import lines_of, read_table
 from vmtune.formats.ultralytics import read_ultralytics
 from vmtune.formats.validation import in_pixels, on_frames_from_one
 

@@ -9,7 +9,7 @@ from vmtune.errors import InputError, notice
 from vmtune.formats.classes import class_column
 from vmtune.formats.limits import MAX_BOXES, MAX_BYTES, read_bytes, refuse_past
 from vmtune.formats.rows import Kind, Rows, no_rows
-from vmtune.formats.table import lines_of, parse_rows
+from vmtune.formats.text import lines_of, parse_rows
 
 NUMBERED = re.compile(r"(.*?)([0-9]+)([^0-9]*)")
 NOT_BOXES = "mask, pose and rotated-box rows are not read"
@@ -60,7 +60,9 @@ def read_ultralytics(folder: Path, kind: Kind, format: str | None) -> Rows:
 def _gather(folder: Path) -> tuple[list[str], list[float], list[tuple[Path, int]]]:
     """Each row, with its frame and its place."""
     names = {
-        p: NUMBERED.fullmatch(p.stem) for p in sorted(folder.glob("*.txt")) if not p.name.startswith(".")
+        p: NUMBERED.fullmatch(p.stem)
+        for p in sorted(folder.glob("*.[tT][xX][tT]"))
+        if not p.name.startswith(".")
     }
     files = {path: name for path, name in names.items() if name}
     if not files and any(folder.iterdir()):

@@ -1,0 +1,34 @@
+"""Large, tidy tables, which pyarrow parses several times faster than NumPy."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from vmtune.arrays import Floats
+
+Cells: TypeAlias = tuple[Floats, dict[int, list[str]]]
+"""The `values` and `words` of a table."""
+
+
+def parse_bulk(data: memoryview, separator: str, width: int, text: list[int]) -> Cells | None:
+    """None where any row differs in form from the first."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    coded = pa.dictionary(pa.int32(), pa.string())
+    types = {str(column): coded if column in text else pa.float64() for column in range(width)}
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(data),
+            csv.ReadOptions(column_names=list(types), use_threads=False),
+            csv.ParseOptions(delimiter=separator),
+            csv.ConvertOptions(column_types=types, null_values=[]),
+        ).unify_dictionaries()
+    except pa.ArrowInvalid:
+        return None
+    values = np.empty((table.num_rows, width), order="F")
+    for index, column in enumerate(table.columns):
+        # By DLPack, since `to_numpy` imports pandas where that is installed.
+        chunks = [np.from_dlpack(chunk.indices if index in text else chunk) for chunk in column.chunks]
+        np.concatenate(chunks, out=values[:, index])
+    return values, {index: table[index].chunk(0).dictionary.to_pylist() for index in text}
