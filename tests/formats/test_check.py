@@ -79,3 +79,8 @@ def test_convert_writes_features_and_spares_its_input(cli, refused, saved, rows)
     path = saved(mot(rows))
     assert "another --out" in refused("convert", path, "--role", "det", "--out", path)
     assert path.read_text() == mot(rows)
+
+
+def test_a_misspelt_tracker_key_gets_the_nearest_name(refused, folder, saved):
+    config = saved("trackr: sort", "best.yaml")
+    assert "did you mean 'tracker'" in refused("track", folder, "--config", config, "--out", "tracks.txt")

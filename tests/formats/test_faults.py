@@ -78,6 +78,7 @@ def test_refused_labels(saved, rows, text, message):
         ("1,1,400,300,440,390,1\n", "xyxy"),
         ("1,1,0.5,0.5,0.1,0.2,1\n", "pixels"),
         ("x_min,y_min,x_max,y_max,class_id,confidence\n9,9,20,20,0,1\n", "frame column.*custom_data"),
+        (f",0,1,2,3,4,5,6\n0,{GOOD}", "index=False"),
         ("some words\n", "no row of numbers"),
         (GOOD.encode("utf-16"), "UTF-8"),
         (GOOD * 5001, "5,001 boxes in frame 1, past the limit"),
@@ -88,6 +89,11 @@ def test_refused_labels(saved, rows, text, message):
 def test_refused_detections(saved, text, message):
     with pytest.raises(InputError, match=message):
         make_scene(saved(text), size=SIZE, length=12)
+
+
+def test_a_typographic_minus_is_a_minus(saved):
+    found = make_scene(saved("1,-1,-5,100,20,40,1,-1,-1,-1".replace("-", "\N{MINUS SIGN}"))).detections
+    assert (found.boxes[0, 0], found.classes) == (-5, None)
 
 
 def test_ids(saved, caplog):

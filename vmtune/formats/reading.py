@@ -93,6 +93,10 @@ def _read_table(table: Table, kind: Kind, format: str | None, names: list[str], 
     if format == "kitti" or (not format and is_kitti(table)):
         return read_kitti(table, kind)
     form, columns = box_columns(table.header) or ("xywh", None)
+    if columns is None and table.header and not table.header[0].strip():
+        raise InputError(
+            f"{table.origin}: column 1 has no name, like a data frame's index; save it with index=False"
+        )
     frame, ids = (find_column(table.header, spellings) for spellings in (FRAME, ID))
     in_mot_order = columns in (None, [2, 3, 4, 5]) and frame in (None, 0) and ids in (None, 1)
     if format == "supervision" or not (in_mot_order and _ends_as_mot(table)):

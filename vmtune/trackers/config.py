@@ -85,12 +85,12 @@ def to_config(tracker: Tracker) -> dict[str, Any]:
 
 
 def from_config(config: Any) -> Tracker:
+    for key in sorted(config.keys() - KEYS, key=str) if isinstance(config, dict) else ():
+        raise InputError(f"{unknown('key', key, KEYS)} (a library's own config needs --target)")
     if not isinstance(config, dict) or not isinstance(config.get("tracker"), str):
         raise InputError(
             "a config needs a `tracker` key with the tracker's name; a library's own needs --target"
         )
-    for key in config.keys() - KEYS:
-        raise InputError(f"{unknown('key', key, KEYS)} (a library's own config needs --target)")
     if config.get("format", FORMAT) != FORMAT:
         raise InputError(
             f"format {config['format']!r} is not the {FORMAT} that this vmtune reads: upgrade it"
