@@ -30,9 +30,10 @@ def summarise(files: SceneFiles) -> dict[str, str]:
 
 
 def _detections(found: Detections, rows: Rows) -> str:
+    format = "mot" if rows.format == "mot15" else rows.format  # later detections have no classes either
     empty = int((np.diff(found.start) == 0).sum())
     return (
-        f"{len(found):,} boxes, read as {rows.format.replace('mot15', 'mot')}; up to {found.most_in_a_frame} in a frame, "
+        f"{len(found):,} boxes, read as {format}; up to {found.most_in_a_frame} in a frame, "
         f"and {empty:,} frames with none"
     )
 
