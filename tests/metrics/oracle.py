@@ -12,10 +12,14 @@ METRICS = [
     trackeval.metrics.Identity(dict(QUIET)),
 ]
 PLAIN_NUMBERS = {"FP_per_frame"}
+VACE = trackeval.metrics.VACE()
 
 
-def trackeval_results(scratch, labels, tracks, length, benchmark):
-    """For each metric, its result on one sequence."""
+def vace_figures(result):
+    return {"SFDA": 100 * result["SFDA"], "ATA": 100 * result["ATA"], "STDA": result["STDA"]}
+
+
+def trackeval_data(scratch, labels, tracks, length, benchmark):
     (scratch / "gt/clip/gt").mkdir(parents=True, exist_ok=True)
     (scratch / "trackers/own/data").mkdir(parents=True, exist_ok=True)
     shutil.copyfile(labels, scratch / "gt/clip/gt/gt.txt")
@@ -24,7 +28,12 @@ def trackeval_results(scratch, labels, tracks, length, benchmark):
     dataset = trackeval.datasets.MotChallenge2DBox(
         QUIET | folders | {"BENCHMARK": benchmark, "SKIP_SPLIT_FOL": True, "SEQ_INFO": {"clip": length}}
     )
-    data = dataset.get_preprocessed_seq_data(dataset.get_raw_seq_data("own", "clip"), "pedestrian")
+    return dataset.get_preprocessed_seq_data(dataset.get_raw_seq_data("own", "clip"), "pedestrian")
+
+
+def trackeval_results(*sequence):
+    """For each metric, its result on one sequence."""
+    data = trackeval_data(*sequence)
     return [metric.eval_sequence(data) for metric in METRICS]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vmtune.cli.display import say, show_table
+from vmtune.cli.figures import cell
 
 if TYPE_CHECKING:
     from vmtune.tuning.result import Camera, Tuning
@@ -37,8 +38,10 @@ def show_tuning(result: "Tuning") -> None:
     title = find_measure(result.objective).title
     if result.ranking:
         where = "held out" if result.held_out else "on the tuned frames"
-        rows = [(row.tracker, row.default, row.tuned) for row in result.ranking]
+        rows = [(row.tracker, result.sign * row.default, result.sign * row.tuned) for row in result.ranking]
         show_table((f"{title}, {where}", "default", "tuned"), rows)
+    if result.front:
+        _show_front(result)
     _show_settings(result, title)
     if result.cameras:
         _show_cameras(result.cameras)
@@ -58,16 +61,35 @@ def show_tuning(result: "Tuning") -> None:
 def show_next_step(result: "Tuning", out: Path) -> None:
     what = "The baseline stays, and is" if result.verdict == "keep" else "The settings are"
     say(f"{what} in {out / 'best.yaml'}")
+    if result.front:
+        say(f"The settings of each point on the front are in {out / 'front' / '<point>.yaml'}")
     if any(camera.folder for camera in result.cameras):
         say(f"The settings for each camera to use are in {out / '<camera>' / 'best.yaml'}")
 
 
+def _show_front(result: "Tuning") -> None:
+    rows = [
+        (place, *map(cell, trial.figures.values()), "tuned" * (trial.figures == result.tuned.figures))
+        for place, trial in enumerate(result.front, 1)
+    ]
+    baseline = ("baseline", *map(cell, result.baseline.figures.values()), "")
+    show_table(("front, on the tuned frames", *result.front[0].figures, ""), [*rows, baseline])
+
+
 def _show_settings(result: "Tuning", title: str) -> None:
+    from vmtune.tuning.measures import find_measure
+
+    sign, where = result.sign, "held out" if result.held_out else "on the tuned frames"
     rows: list[tuple[object, ...]] = [
-        (f"{title}, on the tuned frames", result.baseline.score, result.tuned.score)
+        (f"{title}, on the tuned frames", sign * result.baseline.score, sign * result.tuned.score)
     ]
     if result.held_out:
-        rows.insert(0, (f"{title}, held out", result.held_out.baseline, result.held_out.tuned))
+        rows.insert(0, (f"{title}, held out", sign * result.held_out.baseline, sign * result.held_out.tuned))
+    rows += [
+        (f"{find_measure(name).title}, {where}", cell(both.baseline), cell(both.tuned))
+        for name, both in result.figures.items()
+        if name != result.objective
+    ]
     before, after = result.baseline.tracker.name, result.tuned.tracker.name
     if before != after:
         rows.append(("tracker", before, after))
@@ -80,17 +102,20 @@ def _setting(value: object) -> str:
 
 
 def _show_cameras(cameras: "list[Camera]") -> None:
+    from vmtune.tuning.measures import find_measure
+
+    signs = [find_measure(camera.objective).sign for camera in cameras]
     each, mixed = any(c.own for c in cameras), len({c.objective for c in cameras}) > 1
     rows = [
         (
             camera.name,
             *[camera.objective] * mixed,
-            camera.shared.baseline,
-            f"{camera.shared.tuned:.2f}{'' if camera.held_out else '*'}",
-            *[_own_score(camera)] * each,
+            sign * camera.shared.baseline,
+            f"{sign * camera.shared.tuned:.2f}{'' if camera.held_out else '*'}",
+            *[_own_score(camera, sign)] * each,
             camera.use,
         )
-        for camera in cameras
+        for camera, sign in zip(cameras, signs)
     ]
     show_table(
         ("camera, worst first", *["objective"] * mixed, "baseline", "shared", *["own"] * each, "use"), rows
@@ -99,12 +124,15 @@ def _show_cameras(cameras: "list[Camera]") -> None:
         say("* Scored on frames that the settings were tuned on.")
 
 
-def _own_score(camera: "Camera") -> str:
-    return f"{camera.own.tuned:.2f}{'*' * (camera.own_verdict == 'unvalidated')}" if camera.own else "-"
+def _own_score(camera: "Camera", sign: int) -> str:
+    return (
+        f"{sign * camera.own.tuned:.2f}{'*' * (camera.own_verdict == 'unvalidated')}" if camera.own else "-"
+    )
 
 
 def _show_verdict(result: "Tuning", title: str) -> None:
     gain, mark = result.held_out, " (an estimate)" if result.estimated else ""
+    title += " (less is better, so a fall is a gain)" * (result.sign < 0)
     if gain:
         say(f"Held-out gain{mark}: {gain.gain:+.2f} {title}, {_interval(gain)} ({result.split}).")
     else:

@@ -1,7 +1,8 @@
 """Metrics are counts that add over scenes and folds; the ratio comes last."""
 
 from dataclasses import dataclass, fields
-from typing import Self
+from math import nan
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -9,7 +10,24 @@ class Counts:
     def __add__(self, other: Self) -> Self:
         return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
 
+    def figures(self) -> dict[str, Any]:
+        """By name. Shares are in percent, totals are whole numbers, and NaN is undefined."""
+        return {}
+
 
 def ratio(part: float, whole: float) -> float:
     """As TrackEval divides: nothing out of nothing is 0."""
     return part / max(1.0, whole)
+
+
+def mean(total: float, count: float) -> float:
+    """Undefined over nothing, where 0 would pass for a perfect score."""
+    return total / count if count else nan
+
+
+def recall_precision_f(hits: float, true: float, reported: float) -> tuple[float, float, float]:
+    """In percent."""
+    recall, precision, f = (
+        100 * hits / whole if whole else 0.0 for whole in (true, reported, true + reported)
+    )
+    return recall, precision, 2 * f

@@ -7,14 +7,15 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Literal
 
-import yaml
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field
 
-from vmtune.errors import InputError, unknown
+from vmtune.documents import read_document
+from vmtune.errors import InputError
+from vmtune.events.scenes import EventFiles
 from vmtune.formats import SceneFiles, find_scenes
 from vmtune.trackers.config import candidate_trackers
+from vmtune.tuning.goal import Goal
 from vmtune.tuning.inputs import distinct
-from vmtune.tuning.measures import find_measure
 from vmtune.tuning.samplers import DEFAULT_SAMPLER
 from vmtune.tuning.search import check_search
 from vmtune.tuning.settings import Record
@@ -54,6 +55,11 @@ class Design(Record):
     together: bool = False
     """Tune shared settings for all the scenes, in place of a run for each."""
     groups: Annotated[list[str], _ONE_OR_MORE] = Field(default=[])
+    constraints: Annotated[list[str], _ONE_OR_MORE] = Field(default=[])
+    watch: Annotated[list[str], _ONE_OR_MORE] = Field(default=[])
+    events: str | None = None
+    true_events: str | None = None
+    time_unit: str | None = None
     folds: int | None = None
     baseline: str | None = None
     target: str | None = None
@@ -64,23 +70,16 @@ class Design(Record):
     @staticmethod
     def read(path: Path) -> "Design":
         """Paths in the file are relative to it. Names are checked now, not hours into the study."""
+        design = read_document(Design, path)._anchored(path.absolute().parent)
         try:
-            content = yaml.safe_load(path.read_bytes())
-            if not isinstance(content, dict):
-                raise InputError("a study maps keys, such as `scenes`, to values")
-            for key in content.keys() - Design.model_fields:
-                raise unknown("key", key, Design.model_fields)
-            design = Design.model_validate(content)._anchored(path.absolute().parent)
             design._check()
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise InputError(f"{path}: {fault['loc'][0]}: {fault['msg'].lower()}") from None
-        except (yaml.YAMLError, InputError) as error:
-            raise InputError(f"{path}: {' '.join(str(error).split())}") from None
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
         return design
 
     def cells(self) -> Iterator[Cell]:
         scenes = find_scenes(self.scenes)
+        EventFiles.of(self.events, self.true_events, self.time_unit).check_for(len(scenes))
         names = distinct([scene.name for scene in scenes])
         sets = {f"{len(scenes)} scenes": scenes} if self.together else {n: [s] for n, s in zip(names, scenes)}
         choices = (self.trackers, self.objectives, self.splits, self.samplers, self.trials, self.seeds)
@@ -104,7 +103,11 @@ class Design(Record):
                 "trackers": [
                     str(folder / name) if name and ".py:" in name else name for name in self.trackers
                 ],
-                "baseline": self.baseline and str(folder / Path(self.baseline).expanduser()),
+                **{
+                    key: str(folder / Path(path).expanduser())
+                    for key in ("baseline", "events", "true_events")
+                    if (path := getattr(self, key))
+                },
             }
         )
 
@@ -113,8 +116,9 @@ class Design(Record):
             candidate_trackers(
                 tracker, self.baseline, has_embeddings=True, target=self.target, offline=self.offline
             )
-        for objective in filter(None, self.objectives):
-            find_measure(objective)
+        for objective in self.objectives:
+            Goal.of(objective or "idf1", self.constraints, self.watch)
+        EventFiles.of(self.events, self.true_events, self.time_unit)
         for split in self.splits:
             check_split(split, self.folds_of(split))
         for search in product(self.samplers, self.trials, self.seeds):

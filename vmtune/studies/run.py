@@ -95,6 +95,11 @@ def _run(cell: Cell, design: Design, out: Path | None, **workers: Any) -> Row:
             cell.scenes,
             tracker=cell.tracker,
             objective=cell.objective,
+            constraints=design.constraints,
+            watch=design.watch,
+            events=design.events,
+            true_events=design.true_events,
+            time_unit=design.time_unit,
             split=cell.split,
             sampler=cell.sampler,
             trials=cell.trials,
@@ -117,16 +122,17 @@ def _run(cell: Cell, design: Design, out: Path | None, **workers: Any) -> Row:
         (held_out.baseline, held_out.tuned) if held_out else (result.baseline.score, result.tuned.score)
     )
     low, high = (held_out and held_out.interval) or (None, None)
-    actual = {"objective": result.objective, "split": result.split}
+    actual = {"objective": result.settings.objective, "split": result.split}
     return Row(
         **_factors(cell) | actual | ({} if cell.tracker else {"tracker": result.baseline.tracker.name}),
-        baseline=before,
-        tuned=after,
+        baseline=result.sign * before,
+        tuned=result.sign * after,
         gain=after - before,
         low=low,
         high=high,
         gain_on_tuned_frames=result.tuned.score - result.baseline.score,
         true_gain=true_gain,
+        figures=result.figures,
         estimated=result.estimated,
         verdict=result.verdict,
         problem="; ".join(result.broken.values()) or None,

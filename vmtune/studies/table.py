@@ -6,14 +6,17 @@ from collections import defaultdict
 from statistics import fmean
 from typing import Any
 
-from vmtune.tuning.result import FORMAT
+from pydantic import Field
+
+from vmtune.events.lists import inert
+from vmtune.tuning.result import FORMAT, Compared
 from vmtune.tuning.settings import Record
 
 FACTORS = ("scene", "tracker", "objective", "split", "sampler", "trials", "seed")
 
 
 class Row(Record):
-    """Scores are held out, unless the split is `none`."""
+    """Scores are held out, unless the split is `none`. A gain above 0 is an improvement, whichever way is better."""
 
     scene: str
     tracker: str
@@ -35,6 +38,11 @@ class Row(Record):
     problem: str | None = None
     run: str | None = None
     """Its folder, inside the study's."""
+    figures: dict[str, Compared] = Field(default_factory=dict)
+    """Of a second objective, the constraints and the watched measures."""
+
+    def flat_figures(self) -> dict[str, float | None]:
+        return {f"{name} {side}": value for name, both in self.figures.items() for side, value in both}
 
 
 class StudyTable(Record):
@@ -47,6 +55,11 @@ class StudyTable(Record):
         values = {name: {getattr(row, name) for row in self.rows} - {"default"} for name in FACTORS}
         same = {name: next(iter(found)) for name, found in values.items() if len(found) == 1}
         return same, [name for name in FACTORS if name not in same]
+
+    def shared_figures(self) -> list[str]:
+        """The flat figures of every run that finished."""
+        found = [row.flat_figures() for row in self.rows if row.gain is not None]
+        return [name for name in found[0] if all(name in own for own in found)] if found else []
 
     def means(self) -> list[dict[str, Any]]:
         """Over scenes and seeds."""
@@ -63,16 +76,15 @@ class StudyTable(Record):
             if any(getattr(row, name) is not None for row in self.rows):
                 values = [getattr(row, name) for row in rows if getattr(row, name) is not None]
                 summary[f"mean_{name}"] = fmean(values) if values else "-"
+        for name in self.shared_figures():
+            defined = [value for row in rows if (value := row.flat_figures()[name]) is not None]
+            summary[name] = fmean(defined) if defined else "-"
         return summary | {"ship": sum(row.verdict == "ship" for row in rows)}
 
     def to_csv(self) -> str:
         text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(Row.model_fields)
-        writer.writerows([*map(_inert, row.model_dump().values())] for row in self.rows)
+        rows = [row.model_dump(exclude={"figures"}) | row.flat_figures() for row in self.rows]
+        writer = csv.DictWriter(text, [*dict.fromkeys(name for row in rows for name in row)])
+        writer.writeheader()
+        writer.writerows({name: inert(cell) for name, cell in row.items()} for row in rows)
         return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run such text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -2,12 +2,11 @@
 
 import io
 import pickle
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE
 from vmtune.metrics import Counts
 from vmtune.scene import Scene, Tracks, number_ids
 from vmtune.trackers import Tracker
@@ -38,35 +37,25 @@ class Clip(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Prepared:
     scene: Scene
-    lead: int
     judge: Judge
 
     @staticmethod
     def of(scene: Scene, lead: int, measure: Measure) -> "Prepared":
-        return Prepared(scene, lead, measure.judge(scene.clip(lead, scene.length) if lead else scene))
+        return Prepared(scene, measure.judge_after(scene, lead))
 
     def outcomes(self, trackers: list[Tracker], forgive: bool) -> list[Outcome]:
         """With `forgive`, a tracker that fails is scored as having found nothing."""
         outcomes: list[Outcome] = []
         for tracker in trackers:
             try:
-                outcomes.append(self.judge(self._after_lead(tracker.track(self.scene))))
+                outcomes.append(self.judge(tracker.track(self.scene)))
             except TrackerFailure as failure:
                 outcomes.append(self.judge(self._no_tracks()) if forgive else failure.with_traceback(None))
         return outcomes
 
-    def _after_lead(self, tracks: Tracks) -> Tracks:
-        if not self.lead:
-            return tracks
-        kept, skipped = tracks.clip(self.lead, tracks.length), self.scene.detections.start[self.lead]
-        source = None if kept.source is None else np.maximum(kept.source - skipped, NONE)
-        return replace(kept, source=source, **number_ids(kept.ids[kept.identity]))
-
     def _no_tracks(self) -> Tracks:
         rows = np.empty(0, np.int64)
-        return Tracks.from_rows(
-            rows, self.scene.length - self.lead, boxes=np.empty((0, 4)), **number_ids(rows)
-        )
+        return Tracks.from_rows(rows, self.scene.length, boxes=np.empty((0, 4)), **number_ids(rows))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Judges are closures, which only cloudpickle takes. Scenes leave their memos behind."""
@@ -75,16 +64,19 @@ class Prepared:
         class Lean(Pickler):
             def reducer_override(self, value: Any) -> Any:
                 if isinstance(value, Scene):
-                    return _scene, ({field.name: getattr(value, field.name) for field in fields(value)},)
+                    return _scene, (
+                        type(value),
+                        {field.name: getattr(value, field.name) for field in fields(value)},
+                    )
                 return super().reducer_override(value)
 
         packed = io.BytesIO()
-        Lean(packed).dump((self.scene, self.lead, self.judge))
+        Lean(packed).dump((self.scene, self.judge))
         return _unpacked, (packed.getvalue(),)
 
 
-def _scene(values: dict[str, Any]) -> Scene:
-    return Scene(**values)
+def _scene(kind: type[Scene], values: dict[str, Any]) -> Scene:
+    return kind(**values)
 
 
 def _unpacked(packed: bytes) -> Prepared:

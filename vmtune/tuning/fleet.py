@@ -16,12 +16,12 @@ def shared_cameras(fleet: Validation, result: Tuning) -> list[Camera]:
     """Each camera under the picks of the folds that tested it, or else under the settings tuned on everything."""
     tested: dict[int, dict[Clip, list[Pair]]] = defaultdict(lambda: defaultdict(list))
     for fold, pick in zip(fleet.folds, fleet.picks):
-        for clip, pair in fleet.pairs(fold, pick).items():
+        for clip, pair in fleet.pairs(fold.test, pick).items():
             tested[clip.scene][clip].append(pair)
     cameras = []
     for index, scene in fleet.scenes.items():
         pairs = [*map(Pair.pooled, tested[index].values())]
-        seen = Fold([], [(scene.whole,)])
+        seen = [(scene.whole,)]
         gain = Gain.of(pairs or [*fleet.pairs(seen, result.tuned.tracker).values()], fleet.measure)
         cameras.append(_camera(scene.input.name, result.objective, result, gain, held_out=bool(pairs)))
     return cameras
@@ -34,7 +34,7 @@ def own_camera(fleet: Validation, shared: Tuning, index: int, own: Validation, f
     """
     result = own.result()
     tests: list[tuple[Fold, Tracker | None]] = [
-        (Fold([], [unit]), fleet.pick_without(unit[0]._replace(scene=index)))
+        (Fold([], [unit], fold.pieces), fleet.pick_without(unit[0]._replace(scene=index)))
         for fold in own.folds or [own.everything]
         for unit in fold.test
     ]
@@ -46,7 +46,8 @@ def own_camera(fleet: Validation, shared: Tuning, index: int, own: Validation, f
     trusted = result.verdict == "ship" or result.verdict == shared.verdict == "unvalidated"
     row: dict[str, Any] = {"own": mine, "own_verdict": result.verdict, "folder": folder}
     update: dict[str, Any] = {}
-    if trusted and mine.tuned > camera.score:
+    # Own settings may score lower for meeting constraints, which the shared ones are not tested for here.
+    if trusted and (mine.tuned > camera.score or own.goal.constraints):
         row |= {"use": "own", "score": mine.tuned}
     elif camera.use == "shared":
         reason = "the fleet's shared settings gain here, and this camera's own are not shown to beat them"

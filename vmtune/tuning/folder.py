@@ -21,7 +21,8 @@ from vmtune.tuning.settings import Provenance, Record, Settings
 
 PLAN, LEDGER, JOURNAL, BEST, LOCK = "run.json", "scores.jsonl", "journal.log", "best.yaml", ".lock"
 STUDY, TABLE_CSV, TABLE_JSON = "study.json", "table.csv", "table.json"
-OWN_FILES = (PLAN, LEDGER, JOURNAL, BEST, RESULT, LOCK, "report.html")
+FRONT = "front"
+OWN_FILES = (FRONT, PLAN, LEDGER, JOURNAL, BEST, RESULT, LOCK, "report.html")
 
 
 class RunConflict(InputError):
@@ -52,7 +53,7 @@ class Ledger:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self._known: dict[str, deque[list[float]]] = defaultdict(deque)
+        self._known: dict[str, deque[list[Any]]] = defaultdict(deque)
         if path and path.exists():
             with path.open("r+b") as file:
                 sound = 0
@@ -63,10 +64,10 @@ class Ledger:
                         sound += len(line)
                 file.truncate(sound)
 
-    def recall(self, search: str) -> list[float] | None:
+    def recall(self, search: str) -> list[Any] | None:
         return self._known[search].popleft() if self._known[search] else None
 
-    def record(self, search: str, scores: list[float]) -> None:
+    def record(self, search: str, scores: list[Any]) -> None:
         if self._path:
             append(self._path, json.dumps([search, scores]) + "\n")
 
@@ -92,7 +93,7 @@ def begin(folder: Path, plan: Plan) -> Tuning | None:
     """Claim a locked folder for this plan. Returns the result if that very run has already finished there."""
     finished = (folder / RESULT).exists()
     if not (folder / PLAN).exists():
-        for name in (RESULT, BEST, JOURNAL, LEDGER, STUDY):
+        for name in (RESULT, BEST, JOURNAL, LEDGER, STUDY, FRONT):
             if (folder / name).exists():
                 raise RunConflict(f"{folder} already holds a {name}: choose another --out")
     elif finished or (folder / LEDGER).exists():
@@ -110,6 +111,9 @@ def begin(folder: Path, plan: Plan) -> Tuning | None:
 def finish(folder: Path, result: Tuning) -> None:
     """The result is written last, since it marks the run as finished."""
     write_whole(folder / BEST, config_text(result.best))
+    for place, trial in enumerate(result.front, 1):
+        (folder / FRONT).mkdir(exist_ok=True)
+        write_whole(folder / FRONT / f"{place}.yaml", config_text(trial.tracker))
     write_whole(folder / RESULT, result.model_dump_json(indent=2))
     (folder / LEDGER).unlink(missing_ok=True)
 
@@ -125,7 +129,9 @@ def awaits_this_command(folder: Path) -> bool:
 
 def _changes(old: _StoredPlan, new: Plan, *, versions: bool) -> Iterator[str]:
     before, after = old.settings, new.settings.model_dump(mode="json")
-    for name in (name for name in after if before.get(name) != after[name]):
+    for name in (
+        name for name in after if before.get(name, Settings.model_fields[name].default) != after[name]
+    ):
         simple = not any(isinstance(values.get(name), list | dict) for values in (before, after))
         title = {"trackers": "tracker, its code or the baseline"}.get(name, name.replace("_", " "))
         yield f"{title} was {before.get(name)} and is now {after[name]}" if simple else f"the {title} changed"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from vmtune.arrays import Floats
+from vmtune.events.scenes import EventFiles, EventScene
 from vmtune.formats import SceneFiles
 from vmtune.scene import Boxes, Scene
 from vmtune.scene.profile import Profile
@@ -27,6 +28,8 @@ class Input(Record):
     frames: int
     boxes: int
     traits: Traits
+    events: EventFiles | None = None
+    """Where the run read any."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,15 @@ class Surveyed:
     has_embeddings: bool
 
 
-def survey(index: int, name: str, source: SceneFiles | Scene, scene: Scene, *, labels: bool) -> Surveyed:
+def survey(
+    index: int,
+    name: str,
+    source: SceneFiles | Scene,
+    scene: Scene,
+    *,
+    labels: bool,
+    events: EventFiles | None = None,
+) -> Surveyed:
     files = None
     if isinstance(source, SceneFiles):
         paths: dict[str, Any] = {
@@ -54,6 +65,10 @@ def survey(index: int, name: str, source: SceneFiles | Scene, scene: Scene, *, l
             hashes["labels"] = _hash_rows(source.labels)
         if source.footage and source.footage.exists():
             hashes["footage"] = hash_path(source.footage)
+    if events and isinstance(scene, EventScene):
+        truth = scene.truth and (scene.truth.types.tolist(), scene.truth.times.tolist())
+        for part, content in (("event rules", scene.rules), ("true events", truth)):
+            hashes[part] = hashlib.sha256(repr(content).encode()).hexdigest()
     record = Input(
         name=name,
         files=files,
@@ -62,6 +77,7 @@ def survey(index: int, name: str, source: SceneFiles | Scene, scene: Scene, *, l
         frames=scene.length,
         boxes=len(scene.detections),
         traits=traits_of(scene),
+        events=events,
     )
     has_embeddings = scene.detections.embeddings is not None
     return Surveyed(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vmtune.errors import InputError, notice
+from vmtune.events.scenes import EventFiles
 from vmtune.formats import SceneFiles
 from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
@@ -14,8 +15,9 @@ from vmtune.trackers import Tracker
 from vmtune.trackers.base import TrackerFailure
 from vmtune.trackers.config import candidate_trackers
 from vmtune.tuning.folder import Plan
+from vmtune.tuning.goal import Goal
 from vmtune.tuning.inputs import Surveyed, survey
-from vmtune.tuning.measures import default_measure, find_measure
+from vmtune.tuning.measures import default_measure
 from vmtune.tuning.result import Tuning
 from vmtune.tuning.scoring import Scorer
 from vmtune.tuning.settings import Provenance, Settings
@@ -32,6 +34,9 @@ class Request:
     target: str | None
     offline: bool
     objective: str | None
+    constraints: Sequence[str]
+    watch: Sequence[str]
+    events: EventFiles
     search: dict[str, Any]
     """The rest of the `Settings`."""
 
@@ -65,10 +70,11 @@ class Intake:
             notice(
                 f"{unlabelled} of {len(sources)} scenes have no labels, so shared settings are tuned without any"
             )
-        measure = (
-            find_measure(request.objective) if request.objective else default_measure(labelled=not unlabelled)
-        )
-        self.scorer = Scorer(sources, measure, workers)
+        objective = request.objective or default_measure(labelled=not unlabelled).name
+        goal = Goal.of(objective, request.constraints, request.watch)
+        self.scorer = Scorer(sources, goal.measure, workers, request.events)
+        # Watched measures are tried now, so that a file that they lack is missed before the search.
+        self.reporter = self.scorer.with_measure(goal.reported) if goal.watched else self.scorer
         self.broken: dict[str, str] = {}
         self.scenes = self._survey()
         while True:
@@ -85,7 +91,9 @@ class Intake:
         settings = Settings(
             trackers=trackers,
             start=request.earlier and request.earlier.best,
-            objective=measure.name,
+            objective=goal.name,
+            constraints=[*map(str, goal.constraints)],
+            watch=[measure.name for measure in goal.watched],
             **request.search,
         )
         self.plan = Plan(
@@ -99,16 +107,22 @@ class Intake:
 
     def close(self) -> None:
         self.scorer.close()
+        self.reporter.close()
 
     def _survey(self) -> list[Surveyed]:
         # In a fleet that is partly labelled, each labelled camera's own search reads its labels.
-        labels = self.scorer.measure.needs_labels or (
+        labels = self.reporter.measure.needs_labels or (
             self._request.search["per_scene"] and not self._request.objective
         )
         scenes = []
         for index, (name, source) in enumerate(zip(self._names, self.scorer.sources)):
             try:
-                scenes.append(survey(index, name, source, self.scorer.scene(index), labels=labels))
+                events = (
+                    self._request.events.found_for(source) if self.reporter.measure.needs_events else None
+                )
+                scenes.append(
+                    survey(index, name, source, self.reporter.scene(index), labels=labels, events=events)
+                )
             except InputError as error:
                 self.broken[name] = str(error)
             except OSError as error:
@@ -116,7 +130,7 @@ class Intake:
         return scenes
 
     def _usable(self, baseline: Tracker) -> list[Surveyed]:
-        pending = [self.scorer.start([scene.whole], [baseline]) for scene in self.scenes]
+        pending = [self.reporter.start([scene.whole], [baseline]) for scene in self.scenes]
         for scene, wait in zip(self.scenes, pending):
             try:
                 if isinstance(outcome := wait()[scene.whole][0], TrackerFailure):

@@ -17,12 +17,14 @@ from vmtune.tuning.space import Space
 class Journal:
     """Starts the file afresh: a run that goes on adds its earlier trials again."""
 
-    def __init__(self, path: Path, *, several_trackers: bool) -> None:
+    def __init__(self, path: Path, *, several_trackers: bool, objectives: int) -> None:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         path.unlink(missing_ok=True)
         self._path, self._pending, self._several = path, _Pending(), several_trackers
         self._storage = JournalStorage(self._pending)
-        self._study = self._storage.create_new_study([optuna.study.StudyDirection.MAXIMIZE], "final")
+        self._study = self._storage.create_new_study(
+            [optuna.study.StudyDirection.MAXIMIZE] * objectives, "final"
+        )
 
     def add(self, space: Space, batch: Iterable[Trial]) -> None:
         # One study cannot give one name two ranges.
@@ -32,7 +34,9 @@ class Journal:
             failed = trial.score == FAILED
             frozen = create_trial(
                 state=TrialState.FAIL if failed else TrialState.COMPLETE,
-                value=None if failed else trial.score,
+                values=None if failed else [v for v in (trial.score, trial.second) if v is not None],
+                user_attrs=trial.figures,
+                system_attrs={"constraints": [trial.excess]} if trial.figures else None,
                 params=dict(zip(ranges, space.values_of(trial.tracker).values())),
                 distributions=ranges,
             )

@@ -59,11 +59,22 @@ class Camera(Record):
     """Inside the run's folder."""
 
 
+class Compared(Record):
+    """One measure under both settings, as `eval` gives it. None is undefined."""
+
+    baseline: float | None
+    tuned: float | None
+
+
 class Tuning(Record):
+    """Higher scores are better. Where less of a figure is better, its score is that figure times `sign`."""
+
     format: int = FORMAT
     verdict: Verdict
     reason: str
     objective: str
+    """Of two, the first."""
+    sign: int = 1
     estimated: bool
     """No labels were read, so every score and gain is an estimate."""
     split: str
@@ -75,6 +86,10 @@ class Tuning(Record):
     """The best of the search on everything. This and `baseline` are scored on everything."""
     gain_range: tuple[float, float] | None
     """Where the true gain of `tuned` on that footage probably lies, for a measure that only estimates it."""
+    figures: dict[str, Compared] = Field(default_factory=dict)
+    """Each objective, constrained measure and watched one, where there are several. Held out, given a split."""
+    front: list[Trial] = Field(default_factory=list)
+    """With two objectives, the Pareto front on everything. The first of it is in `front/1.yaml`."""
     ranking: list[Ranked]
     cameras: list[Camera] = Field(default_factory=list)
     """Worst first."""

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from vmtune.errors import notice
 from vmtune.metrics import Counts
@@ -10,6 +11,7 @@ from vmtune.trackers import Tracker
 from vmtune.trackers.base import TrackerFailure
 from vmtune.tuning.clips import Clip, Outcome
 from vmtune.tuning.folder import Ledger
+from vmtune.tuning.front import steering
 from vmtune.tuning.scoring import Scorer, total
 from vmtune.tuning.search import FAILED, Trial, batches
 from vmtune.tuning.settings import Settings
@@ -24,6 +26,8 @@ class Search:
     """All that the search sees. A clip that is listed twice counts twice."""
     baseline: Counts
     """Of the settings to beat, on those clips."""
+    rate: Callable[[Tracker, Counts, Counts], Trial]
+    """Makes a trial from its counts and the baseline's."""
     trials: list[Trial] = field(default_factory=list)
 
 
@@ -45,13 +49,14 @@ def _steps(search: Search, scorer: Scorer, settings: Settings, ledger: Ledger) -
     proposed = batches(search.space, sampler=settings.sampler, trials=settings.trials, seed=settings.seed)
     trackers: list[Tracker] | None = next(proposed)
     finished: list[Trial] = []
+    every: list[Trial] = []
     while trackers:
         wait = _start(search, trackers, scorer, ledger)
         yield finished
-        scores = wait()
-        finished = [*map(Trial, trackers, scores)]
+        finished = wait()
+        every += finished
         try:
-            trackers = proposed.send(scores)
+            trackers = proposed.send(steering(every, len(finished), settings.trials))
         except StopIteration:
             trackers = None
     yield finished
@@ -59,22 +64,33 @@ def _steps(search: Search, scorer: Scorer, settings: Settings, ledger: Ledger) -
 
 def _start(
     search: Search, trackers: list[Tracker], scorer: Scorer, ledger: Ledger
-) -> Callable[[], list[float]]:
+) -> Callable[[], list[Trial]]:
     if known := ledger.recall(search.name):
-        return lambda: known
+        return lambda: [
+            Trial(tracker, *(row if isinstance(row, list) else [row]))
+            for tracker, row in zip(trackers, known)
+        ]
     pending = scorer.start(search.clips, trackers)
 
-    def merit(outcomes: Sequence[Outcome]) -> float:
+    def rate(tracker: Tracker, outcomes: Sequence[Outcome]) -> Trial:
         for outcome in outcomes:
             if isinstance(outcome, TrackerFailure):
                 notice(f"a trial failed, and the search goes on: {outcome}")
-                return FAILED
-        return float(scorer.measure.merit(total(outcomes), search.baseline))
+                return Trial(tracker, FAILED)
+        return search.rate(tracker, total(outcomes), search.baseline)
 
-    def wait() -> list[float]:
+    def wait() -> list[Trial]:
         outcomes = pending()
-        scores = [merit(own) for own in zip(*(outcomes[clip] for clip in search.clips))]
-        ledger.record(search.name, scores)
-        return scores
+        trials = [*map(rate, trackers, zip(*(outcomes[clip] for clip in search.clips)))]
+        ledger.record(search.name, [*map(_ledger_row, trials)])
+        return trials
 
     return wait
+
+
+def _ledger_row(trial: Trial) -> Any:
+    return (
+        [trial.score, trial.second, trial.excess, trial.figures, trial.loses]
+        if trial.figures
+        else trial.score
+    )

@@ -6,6 +6,7 @@ from functools import reduce
 from threading import Lock
 from typing import Any
 
+from vmtune.events.scenes import EventFiles
 from vmtune.formats import SceneFiles
 from vmtune.formats.sources import load
 from vmtune.metrics import Counts
@@ -23,7 +24,10 @@ def total(counts: Iterable[Any]) -> Counts:
 
 
 class Scorer:
-    def __init__(self, sources: Sequence[SceneFiles | Scene], measure: Measure, workers: Workers) -> None:
+    def __init__(
+        self, sources: Sequence[SceneFiles | Scene], measure: Measure, workers: Workers, events: EventFiles
+    ) -> None:
+        self._events = events
         self.sources, self.measure, self._workers = sources, measure, workers
         self._scenes: dict[int, Scene] = {}
         self._handles: dict[Clip, Any] = {}
@@ -32,10 +36,17 @@ class Scorer:
     def scene(self, index: int) -> Scene:
         """The one place where a run loads a scene. Labels are opened only for a measure that needs them."""
         with self._loading:
-            scene = self._scenes.get(index) or load(self.sources[index], labels=self.measure.needs_labels)
+            scene = self._scenes.get(index) or self._load(self.sources[index])
             if index < RESIDENT_SCENES:
                 self._scenes[index] = scene
             return scene
+
+    def with_measure(self, measure: Measure) -> "Scorer":
+        return Scorer(self.sources, measure, self._workers, self._events)
+
+    def _load(self, source: SceneFiles | Scene) -> Scene:
+        scene = load(source, labels=self.measure.needs_labels)
+        return self._events.found_for(source).attach(scene) if self.measure.needs_events else scene
 
     def start(
         self, clips: Iterable[Clip], trackers: list[Tracker], *, forgive: bool = False

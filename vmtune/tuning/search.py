@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
@@ -30,6 +30,14 @@ class Trial:
     tracker: Annotated[Config, Field(alias="config")]
     score: Annotated[float, BeforeValidator(lambda score: FAILED if score is None else score)]
     """`FAILED`, which JSON holds as null, where the tracker raised an error."""
+    second: float | None = None
+    """The score on a second objective."""
+    excess: float = 0.0
+    """0 within the constraints, and otherwise more the farther outside them."""
+    figures: dict[str, float | None] = field(default_factory=dict)
+    """Of the objectives and the constraints, where there are several, as `eval` gives them."""
+    loses: bool = False
+    """Whether it is worse than the baseline on the second objective."""
 
 
 def check_search(sampler: str, trials: int, seed: int) -> None:
@@ -74,8 +82,3 @@ def search(
             trackers = proposed.send(scores)  # type: ignore[arg-type]
             scores = score_all(trackers)
             yield [Trial(tracker, float(score)) for tracker, score in zip(trackers, scores)]
-
-
-def best_of(trials: Sequence[Trial]) -> Trial:
-    """The earliest of the best, so that the baseline wins a tie."""
-    return max(trials, key=lambda trial: trial.score)

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from vmtune.tuning.search import Config
 
@@ -30,6 +30,9 @@ class Settings(Record):
     """The candidates. The first is the baseline."""
     start: Config | None
     objective: str
+    """Two have a comma between them."""
+    constraints: list[str] = Field(default=[])
+    watch: list[str] = Field(default=[])
     trials: int
     split: str | None
     """None cross-validates where the footage is long enough."""

@@ -4,7 +4,7 @@ Several videos are split by video. One video is split into blocks of time.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -34,6 +34,16 @@ class TooShort(InputError):
 class Fold:
     train: list[Clip]
     test: list[Unit]
+    pieces: dict[Unit, list[Unit]] = field(default_factory=dict)
+    """Test parts cut shorter, where they are too few for an interval."""
+
+    @staticmethod
+    def of(train: list[Clip], stretches: list[tuple[Video, float, float]], pieces: int) -> "Fold":
+        cut = {_units(*stretch, 1)[0]: _units(*stretch, pieces) for stretch in stretches}
+        return Fold(train, [*cut], cut)
+
+    def evidence(self) -> list[Unit]:
+        return [piece for unit in self.test for piece in self.pieces.get(unit, [unit])]
 
 
 def check_split(split: str | None, folds: int | None) -> None:
@@ -52,7 +62,7 @@ def make_folds(videos: Sequence[Video], split: str, folds: int | None, seed: int
     made = (
         _by_video(videos, split, count, seed) if len(videos) > 1 else _by_time(videos[0], split, count, seed)
     )
-    if len({unit for fold in made for unit in fold.test}) < 2:
+    if len({unit for fold in made for unit in fold.evidence()}) < 2:
         raise _too_short(videos[0][0] if len(videos) == 1 else _tested(videos, made), split)
     return made
 
@@ -70,9 +80,10 @@ def _by_video(videos: Sequence[Video], split: str, count: int, seed: int) -> lis
         uses = uses[:1] if split == "holdout" else uses
     pieces = _pieces(uses)
     return [
-        Fold(
+        Fold.of(
             [scene.whole for video, times in zip(videos, row) for scene in video * times],
-            [unit for video, times in zip(videos, row) if not times for unit in _units(video, 0, 1, pieces)],
+            [(video, 0, 1) for video, times in zip(videos, row) if not times],
+            pieces,
         )
         for row in uses.tolist()
     ]
@@ -91,8 +102,7 @@ def _by_time(video: Video, split: str, count: int, seed: int) -> list[Fold]:
     for row in uses.tolist():
         train = [clip for scene in video for clip in _training_clips(scene, row)]
         tested = [block for block, times in enumerate(row) if not times]
-        test = [unit for at in tested for unit in _units(video, at / blocks, (at + 1) / blocks, pieces)]
-        folds.append(Fold(train, test))
+        folds.append(Fold.of(train, [(video, at / blocks, (at + 1) / blocks) for at in tested], pieces))
     return folds
 
 

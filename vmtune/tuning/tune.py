@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from vmtune.errors import InputError
+from vmtune.events.scenes import EventFiles
 from vmtune.formats.sources import SceneSource, files_or_scenes
 from vmtune.trackers import Tracker
 from vmtune.tuning.drift import find_drift
@@ -29,7 +30,12 @@ def tune(
     start: str | Path | Tuning | None = None,
     target: str | None = None,
     offline: bool = False,
-    objective: str | None = None,
+    objective: str | Sequence[str] | None = None,
+    constraints: str | Sequence[str] = (),
+    watch: str | Sequence[str] = (),
+    events: str | Path | None = None,
+    true_events: str | Path | None = None,
+    time_unit: str | None = None,
     trials: int = 300,
     split: str | None = None,
     folds: int | None = None,
@@ -49,7 +55,9 @@ def tune(
     """
     check_search(sampler, trials, seed)
     check_split(split, folds)
-    sources, groups = files_or_scenes(scenes), [groups] if isinstance(groups, str) else list(groups)
+    sources, groups = files_or_scenes(scenes), _listed(groups)
+    event_files = EventFiles.of(events, true_events, time_unit)
+    event_files.check_for(len(sources))
     names = distinct([source.name for source in sources])
     check_groups(groups, names)
     earlier = Tuning.read(start) if isinstance(start, str | Path) else start
@@ -60,7 +68,10 @@ def tune(
         earlier,
         target,
         offline,
-        objective,
+        ",".join(_listed(objective or ())) or None,
+        _listed(constraints),
+        _listed(watch),
+        event_files,
         search | {"groups": groups, "per_scene": per_scene},
     )
     folder = Path(out) if out else None
@@ -68,7 +79,7 @@ def tune(
         closing(open_workers(jobs, scheduler)) as workers,
         closing(Intake(sources, names, request, workers)) as intake,
     ):
-        fleet = Validation(intake.scenes, intake.scorer, intake.plan)
+        fleet = Validation(intake.scenes, intake.scorer, intake.reporter, intake.plan)
         with locked(folder):
             if folder and (finished := begin(folder, intake.plan)):
                 return finished
@@ -87,6 +98,10 @@ def tune(
             if folder:
                 finish(folder, result)
             return result
+
+
+def _listed(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 class _Meter:
@@ -115,7 +130,7 @@ def _tune_each(
             continue
         with closing(alone), locked(folder):
             if not (result := folder and begin(folder, alone.plan)):
-                own = Validation(alone.scenes, alone.scorer, alone.plan)
+                own = Validation(alone.scenes, alone.scorer, alone.reporter, alone.plan)
                 own.search(folder, meter.advance)
                 result = own_camera(fleet, shared, index, own, place)
                 if folder:

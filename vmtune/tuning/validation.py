@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from vmtune.errors import InputError, notice
@@ -9,24 +12,28 @@ from vmtune.scene.profile import Profile
 from vmtune.trackers import Tracker
 from vmtune.tuning.clips import Clip
 from vmtune.tuning.folder import JOURNAL, LEDGER, Ledger, Plan
+from vmtune.tuning.front import best_of, pareto_front
+from vmtune.tuning.goal import Figures, Goal, Several
 from vmtune.tuning.inputs import Surveyed
 from vmtune.tuning.journal import Journal
-from vmtune.tuning.result import FoldResult, Ranked, Span, Tuning
+from vmtune.tuning.result import Compared, FoldResult, Ranked, Span, Tuning
 from vmtune.tuning.runner import Search, run_searches
 from vmtune.tuning.scoring import Scorer, total
-from vmtune.tuning.search import Trial, best_of
+from vmtune.tuning.search import Trial
 from vmtune.tuning.space import Space, same
 from vmtune.tuning.splits import Fold, TooShort, Unit, make_folds
-from vmtune.tuning.verdict import Gain, Pair, decide
+from vmtune.tuning.verdict import Gain, Pair, decide, decide_within
 from vmtune.tuning.videos import group_videos
 
 
 class Validation:
     """One set of settings for some scenes. Call `search`, then ask for the `result` and other gains."""
 
-    def __init__(self, scenes: Sequence[Surveyed], scorer: Scorer, plan: Plan) -> None:
+    def __init__(self, scenes: Sequence[Surveyed], scorer: Scorer, reporter: Scorer, plan: Plan) -> None:
         self.scenes = {scene.whole.scene: scene for scene in scenes}
         self.scorer, self.plan, self.measure, settings = scorer, plan, scorer.measure, plan.settings
+        self.reporter, self.goal = reporter, Goal.of(settings.objective, settings.constraints, settings.watch)
+        self.frames = sum(scene.input.frames for scene in scenes)
         profile = Profile.pooled([scene.profile for scene in scenes])
         self.candidates = [tracker.fitted_to(profile) for tracker in settings.trackers]
         self.baseline = self.candidates[0]
@@ -53,15 +60,18 @@ class Validation:
     def search(self, folder: Path | None, advance: Callable[[int], None]) -> None:
         parts = [fold.train for fold in (*self.folds, self.everything)]
         baseline = self.scorer.counts((clip for clips in parts for clip in clips), [self.baseline])
+        rate = partial(self.goal.trial, frames=self.frames)
         searches = [
             [
-                Search(f"{part}.{place}", space, clips, total(baseline[clip][0] for clip in clips))
+                Search(f"{part}.{place}", space, clips, total(baseline[clip][0] for clip in clips), rate)
                 for place, space in enumerate(self._spaces(clips))
             ]
             for part, clips in enumerate(parts)
         ]
         ledger = Ledger(folder and folder / LEDGER)
-        journal = folder and Journal(folder / JOURNAL, several_trackers=len(self.candidates) > 1)
+        journal = folder and Journal(
+            folder / JOURNAL, several_trackers=len(self.candidates) > 1, objectives=len(self.goal.objectives)
+        )
         every = [search for own in searches for search in own]
         for search, batch in run_searches(every, self.scorer, self.plan.settings, ledger):
             if search in searches[-1]:
@@ -98,36 +108,69 @@ class Validation:
         )
         return next(unseen, None)
 
-    def pairs(self, fold: Fold, tracker: Tracker) -> dict[Clip, Pair]:
-        """The baseline and a tracker on each test clip."""
-        counts = self.scorer.counts((clip for unit in fold.test for clip in unit), [self.baseline, tracker])
+    def pairs(
+        self, units: Sequence[Unit], tracker: Tracker, scorer: Scorer | None = None
+    ) -> dict[Clip, Pair]:
+        """The baseline and a tracker on each clip."""
+        counts = (scorer or self.scorer).counts(
+            (clip for unit in units for clip in unit), [self.baseline, tracker]
+        )
         return {clip: Pair(*both) for clip, both in counts.items()}
 
     def gain(self, tests: Sequence[tuple[Fold, Tracker]]) -> Gain:
+        whole, cut = (
+            [(units(fold), tracker) for fold, tracker in tests]
+            for units in (attrgetter("test"), Fold.evidence)
+        )
+        is_cut = any(fold.test != fold.evidence() for fold, _ in tests)
+        return Gain.of(self._evidence(whole), self.measure, self._evidence(cut) if is_cut else ())
+
+    def _evidence(self, tests: Sequence[tuple[list[Unit], Tracker]]) -> list[Pair]:
         """A part that several bootstrap draws test is still one piece of evidence."""
         evidence: dict[Unit, list[Pair]] = defaultdict(list)
-        for fold, tracker in tests:
-            pairs = self.pairs(fold, tracker)
-            for unit in fold.test:
+        for units, tracker in tests:
+            pairs = self.pairs(units, tracker)
+            for unit in units:
                 evidence[unit] += [pairs[clip] for clip in unit]
-        return Gain.of([*map(Pair.pooled, evidence.values())], self.measure)
+        return [*map(Pair.pooled, evidence.values())]
+
+    def _figures(self) -> tuple[Figures, Figures]:
+        """The baseline's and the tuned ones, where the run has more than one measure."""
+        measure = self.reporter.measure
+        if not isinstance(measure, Several):
+            return {}, {}
+        tests = zip(self.folds or [self.everything], self.picks)
+        pooled = Pair.pooled(
+            pair for fold, pick in tests for pair in self.pairs(fold.test, pick, self.reporter).values()
+        )
+        return measure.figures(pooled.baseline, self.frames), measure.figures(pooled.tuned, self.frames)
 
     def result(self) -> Tuning:
-        tuned = self.picks[-1]
+        winner, first = best_of(self.winners[-1]), self.goal.objectives[0]
+        tuned, (before, after) = winner.tracker, self._figures()
         overall = self.gain([(self.everything, tuned)])
         held_out = self.gain([*zip(self.folds, self.picks)]) if self.folds else None
-        verdict, reason = decide(held_out, self.measure, changed=not same(tuned, self.baseline))
+        changed = not same(tuned, self.baseline)
+        verdict, reason = decide_within(
+            self.goal,
+            winner,
+            (before, after) if held_out and changed else None,
+            decide(held_out, first, changed=changed),
+        )
         return Tuning(
             verdict=verdict,
             reason=reason,
             objective=self.measure.name,
-            estimated=not self.measure.needs_labels,
+            sign=first.sign,
+            estimated=not first.needs_labels,
             split=self.split,
             held_out=held_out,
             best=self.baseline if verdict == "keep" else tuned,
-            baseline=Trial(self.baseline, overall.baseline),
-            tuned=Trial(tuned, overall.tuned),
+            baseline=replace(self.trials[0], tracker=self.baseline, score=overall.baseline),
+            tuned=replace(winner, score=overall.tuned),
             gain_range=overall.gain_range,
+            figures={name: Compared(baseline=before[name], tuned=after[name]) for name in before},
+            front=pareto_front(self.trials),
             ranking=self._ranking() if len(self.candidates) > 1 else [],
             videos=[[scene.input.name for scene in video] for video in self.videos],
             folds=[*map(self._fold_result, self.folds, map(best_of, self.winners))],

@@ -15,7 +15,7 @@ from vmtune.errors import InputError, notice
 from vmtune.scene import Scene
 from vmtune.trackers import Tracker
 from vmtune.tuning.clips import Outcome, Prepared
-from vmtune.tuning.measures import Measure, find_measure
+from vmtune.tuning.measures import Measure
 
 CONNECT_SECONDS = 10
 Pending = Callable[[], list[Outcome]]
@@ -123,7 +123,7 @@ class Cluster:
         with warnings.catch_warnings(), _cluster_faults():
             warnings.filterwarnings("ignore", "Sending large graph")
             scene = replace(load(), footage=None)  # a copy has no memo
-            return self._client.submit(_prepare, pickle.dumps(scene), lead, measure.name, pure=False)
+            return self._client.submit(_prepare, pickle.dumps(scene), lead, measure, pure=False)
 
     def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Pending:
         with _cluster_faults():
@@ -148,5 +148,5 @@ def _cluster_faults() -> Iterator[None]:
         ) from error
 
 
-def _prepare(scene: bytes, lead: int, measure: str) -> Prepared:
-    return Prepared.of(pickle.loads(scene), lead, find_measure(measure))
+def _prepare(scene: bytes, lead: int, measure: Measure) -> Prepared:
+    return Prepared.of(pickle.loads(scene), lead, measure)

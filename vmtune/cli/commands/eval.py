@@ -1,29 +1,75 @@
 """`vmtune eval`"""
 
-from json import dumps
 from pathlib import Path
+from typing import Annotated
 
-import vmtune
-from vmtune.cli.display import show_table
+from cyclopts import Parameter
+
+from vmtune.cli.display import say
+from vmtune.cli.figures import print_json, show_rows, show_suspects
+from vmtune.cli.options import IN_FOLDER, EventOptions, Repeated, Switch
 from vmtune.cli.scenes import FOLDER_ONLY, SceneOptions
+from vmtune.errors import InputError
 
-HEADLINE = ("HOTA", "MOTA", "IDF1", "DetA", "AssA", "IDSW", "SQE", "tracks", "fp", "dif", "sim")
+LEADING = ("HOTA", "MOTA", "IDF1", "est-HOTA", "est-MOTA", "est-IDF1", "SQE")
+USUAL = ("DetA", "AssA", "IDSW", "event_f1", "event_count_error", "tracks", "fp", "dif", "sim")
+Paths = Annotated[list[Path] | None, Parameter(negative="", consume_multiple=True)]
 
 
 def command(
-    scene: Path | None = None, /, *, tracks: Path, json: bool = False, files: SceneOptions = FOLDER_ONLY
+    *scenes: Path,
+    tracks: Paths = None,
+    config: Paths = None,
+    measures: Repeated = None,
+    match: str = "iou",
+    miss_cost: float = 1.0,
+    false_cost: float = 1.0,
+    json: Switch = False,
+    files: SceneOptions = FOLDER_ONLY,
+    event_files: EventOptions = IN_FOLDER,
 ) -> None:
     """Score tracks, with labels or without.
 
     Args:
-        scene: A MOTChallenge folder.
-        tracks: A tracker's output, as MOTChallenge text.
-        json: Print every figure, as one JSON object.
+        scenes: MOTChallenge folders, or folders of them.
+        tracks: A tracker's output, or a folder with SCENE.txt for each scene. Several are compared.
+        config: Settings to track with, such as a best.yaml, in place of tracks or beside them. Adds the speed.
+        measures: More to show: all; a family, such as detection, continuity or single; or a figure's name.
+        match: For the diagnostic measures: iou of at least a half, or centre for the label's inside the box.
+        miss_cost: The cost of a miss in N_MODA.
+        false_cost: The cost of a false box in N_MODA.
+        json: Print every figure and curve, as one JSON object.
     """
-    found = files.find_one(scene)
-    figures = vmtune.evaluate(found, tracks)
+    from vmtune.evaluation.tracks import SUMMARY, TrackSource, compare, select
+
+    results: list[TrackSource] = [*(tracks or ())]
+    if config:
+        from vmtune.trackers import read_config
+
+        results += map(read_config, config)
+    if not results:
+        raise InputError("give --tracks with a tracker's output, or --config with its settings")
+    asked = select(measures)[1] if measures else []
+    rows = compare(
+        files.find(list(scenes)),
+        results,
+        measures=[*SUMMARY, *(measures or ["all"] * json)],
+        match=match,
+        miss_cost=miss_cost,
+        false_cost=false_cost,
+        **vars(event_files),
+    )
     if json:
-        print(dumps(figures, indent=2))
-    else:
-        names = [name for name in HEADLINE if name in figures]
-        show_table(["scene", *names], [[found.name, *(figures[name] for name in names)]])
+        each = [
+            {"scene": r.scene, "class": r.object_class, "result": r.tracks} | r.evaluation.as_json()
+            for r in rows
+        ]
+        is_total = len(results) == 1 and (len(rows) == 1 or rows[-1].evaluation.counts)
+        print_json((rows[-1].evaluation.as_json() if is_total else {}) | ({"rows": each} if rows[1:] else {}))
+        return
+    names = [*dict.fromkeys([*LEADING, *(asked or USUAL), "frames_per_second"])]
+    show_rows(rows, names, down=len(asked) > len(rows) + 4)
+    for row in rows:
+        show_suspects(row.evaluation, f"suspects in {row.scene}, {row.tracks}" if rows[1:] else "suspect")
+    if any(row.evaluation.estimates for row in rows):
+        say("The est- figures and SQE are estimates, made without labels.")

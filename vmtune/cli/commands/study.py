@@ -26,7 +26,8 @@ def command(
     say(", ".join(f"{name} {value}" for name, value in same.items()))
     truth = ["true_gain"] * any(row.true_gain is not None for row in table.rows)
     columns = [*varied, "baseline", "tuned", "gain", "low", "high", *truth, "verdict"]
-    cells = ([getattr(row, name) for name in columns] for row in table.rows)
+    columns[-1:-1] = table.shared_figures()
+    cells = ([(dict(row) | row.flat_figures()).get(name) for name in columns] for row in table.rows)
     show_table(
         [name.replace("_", " ") for name in columns],
         (["-" if c is None else c for c in row] for row in cells),

@@ -7,20 +7,21 @@ from cyclopts import Parameter
 
 import vmtune
 from vmtune.cli.display import progress_bar
+from vmtune.cli.options import IN_FOLDER, EventOptions, Repeated, Switch
 from vmtune.cli.runs import new_run_folder, resumable, show_next_step, show_tuning
 from vmtune.cli.scenes import FOLDER_ONLY, SceneOptions
-
-Switch = Annotated[bool, Parameter(negative="")]
 
 
 def command(
     *scenes: Path,
     tracker: str | None = None,
-    objective: str | None = None,
+    objective: Repeated = None,
+    constraint: Repeated = None,
+    watch: Repeated = None,
     trials: int = 300,
     split: str | None = None,
     folds: int | None = None,
-    group: Annotated[list[str] | None, Parameter(negative="")] = None,
+    group: Repeated = None,
     sampler: str = "cmaes",
     baseline: Path | None = None,
     start: Annotated[Path | None, Parameter(name="--from")] = None,
@@ -32,13 +33,17 @@ def command(
     scheduler: str | None = None,
     out: Path | None = None,
     files: SceneOptions = FOLDER_ONLY,
+    event_files: EventOptions = IN_FOLDER,
 ) -> None:
     """Search for a tracker's best settings, and test them on footage that the search did not see.
 
     Args:
         scenes: MOTChallenge folders, or folders of them.
         tracker: A tracker's name, auto to compare them all, or file.py:Class. Default: by the scene's data.
-        objective: idf1, mota or hota with labels; est-idf1, est-mota, est-hota or sqe without.
+        objective: idf1, mota, hota, event-f1 or any other figure of eval; without labels, est-idf1, est-mota,
+            est-hota or sqe. Two give a Pareto front.
+        constraint: A bound on another measure, in quotes, as in 'detection-lag<0.3'. May be repeated.
+        watch: A measure to report under both settings, which the search does not see. May be repeated.
         trials: Settings that each search tries, the baseline included.
         split: kfold, holdout, bootstrap, or none to score on the frames that were tuned on. Default: kfold.
         folds: Folds of kfold (5), or draws of bootstrap (10).
@@ -65,6 +70,9 @@ def command(
             target=target,
             offline=offline,
             objective=objective,
+            constraints=constraint or (),
+            watch=watch or (),
+            **vars(event_files),
             trials=trials,
             split=split,
             folds=folds,

@@ -1,0 +1,96 @@
+import json
+import pickle
+import shutil
+
+import pytest
+
+import vmtune
+from vmtune.events.rules import Rules
+from vmtune.events.scenes import EventScene
+from vmtune.tuning.clips import Clip, Prepared
+from vmtune.tuning.measures import find_measure
+
+RULES = """
+events:
+  east: {cross: [[480, 0], [480, 540]], direction: right}
+  west: {cross: [[480, 0], [480, 540]], direction: left}
+  door: {enter: [[200, 0], [300, 0], [300, 540], [200, 540]]}
+"""
+
+
+@pytest.fixture
+def gate(folder):
+    (folder / "events.yaml").write_text(RULES)
+    return folder
+
+
+def test_a_list_of_true_events_does_the_work_of_labels(cli, gate):
+    cli("track", gate, "--tracker", "sort", "--out", "tracks.txt")
+    by_labels = json.loads(cli("eval", gate, "--tracks", "tracks.txt", "--json"))
+    cli("events", gate, "--tracks", gate / "gt/gt.txt", "--out", "true.csv")
+    shutil.rmtree(gate / "gt")
+    assert "no true events" in cli("events", gate, "--tracks", "tracks.txt", "--out", "found.csv")
+    shutil.copyfile("true.csv", gate / "events.csv")
+    by_list = json.loads(cli("events", gate, "--tracks", "tracks.txt", "--json"))
+    no_tracks = json.loads(
+        cli("events", "--reported", "found.csv", "--true-events", "true.csv", "--duration", 12, "--json")
+    )
+    assert 0 < by_labels["event_tp"] == by_list["event_tp"]
+    assert by_list == no_tracks
+    assert by_list["event_f1"] == by_labels["event_f1"]
+    assert "true \\ reported" in cli("events", gate, "--reported", "found.csv")
+    assert (
+        vmtune.tune(gate, tracker="sort", objective="event-f1", trials=1).baseline.score
+        == by_list["event_f1"]
+    )
+
+
+@pytest.mark.parametrize("split", ["none", "holdout", "kfold", "bootstrap"])
+def test_tuning_for_events_under_every_split(gate, split):
+    poor = vmtune.Sort(min_hits=10, min_iou=0.7)
+    result = vmtune.tune(gate, tracker=poor, objective="event-f1", split=split, trials=17, jobs=1)
+    assert result.tuned.score > result.baseline.score
+    assert result.tuned.score == vmtune.evaluate(gate, result.tuned.tracker)["event_f1"]
+    assert (result.held_out is None) == (split == "none")
+
+
+def test_blocks_share_out_the_true_events(scene, gate):
+    own, measure = EventScene.of(scene, Rules.read(gate / "events.yaml")), find_measure("event-f1")
+    true = hits = 0
+    for first in range(0, scene.length, 30):
+        clip = Clip(0, first, first + 30, min(first, 45))
+        prepared = pickle.loads(pickle.dumps(Prepared.of(clip.cut_from(own), clip.lead, measure)))
+        counts = prepared.judge(prepared.scene.labels)
+        true, hits = true + counts.true, hits + counts.hits
+        assert counts.reported == counts.hits
+    assert true == len(own.truth)
+    assert hits >= true - 1 > 3  # one may fall between a block's last frame and the next block
+
+
+def test_changed_event_files_are_noticed(cli, refused, gate):
+    command = ("tune", gate, "--tracker", "sort", "--objective", "event-f1", "--trials", 2, "--out", "run")
+    cli(*command)
+    (gate / "events.csv").write_text("east,0:03\n")
+    assert "true events of square changed" in refused(*command)
+    (gate / "events.yaml").write_text(RULES + "tolerance: 2")
+    assert "event rules" in refused(*command)
+
+
+def test_missing_files_are_named(refused, gate):
+    assert "inputs" in refused("events", gate, "--tracks", gate / "gt/gt.txt", "--out", gate / "events.yaml")
+    shutil.rmtree(gate / "gt")
+    assert "events.csv" in refused("tune", gate, "--objective", "event-f1")
+    (gate / "events.yaml").unlink()
+    assert "events.yaml" in refused("tune", gate, "--objective", "event-f1")
+
+
+def test_a_study_finds_rules_by_scene_name_and_reports_watched_measures(cli, folder, tmp_path):
+    (tmp_path / "lines").mkdir()
+    (tmp_path / "lines/square.yaml").write_text(RULES)
+    (tmp_path / "study.yaml").write_text(
+        "{scenes: square, trackers: sort, objectives: [idf1, event-f1], trials: 5, events: lines, watch: event-f1}"
+    )
+    assert "event-f1 tuned" in cli("study", "study.yaml", "--out", "out")
+    by_idf1, by_events = json.loads((tmp_path / "out/table.json").read_text())["rows"]
+    assert by_idf1["figures"]["event-f1"]["baseline"] == by_events["baseline"]
+    assert by_events["figures"]["event-f1"]["tuned"] == by_events["tuned"]

@@ -1,0 +1,60 @@
+"""Showing evaluations, as tables or as JSON."""
+
+from collections.abc import Sequence
+from json import dumps
+from typing import TYPE_CHECKING, Any
+
+from vmtune.cli.display import say, show_table
+
+if TYPE_CHECKING:
+    from vmtune.evaluation import Evaluation, Row
+
+SUSPECTS_SHOWN = 8
+
+
+def cell(figure: float | None) -> object:
+    return "-" if figure is None or figure != figure else figure
+
+
+def print_json(content: dict[str, Any]) -> None:
+    print(dumps(content, indent=2, allow_nan=False))
+
+
+def show_rows(rows: "Sequence[Row]", names: Sequence[str], *, down: bool = False) -> None:
+    """A line for each row, or with `down` a column for each, with only the titles that tell them apart."""
+    keys = ["scene", *(key for key in ("object_class", "tracks") if len({getattr(r, key) for r in rows}) > 1)]
+    figures = [row.evaluation.figures() for row in rows]
+    names = [name for name in names if any(name in own for own in figures)]
+    table: list[Any] = [
+        [key.removeprefix("object_") for key in keys] + names,
+        *(
+            [*(getattr(row, key) or "" for key in keys), *(cell(own.get(name)) for name in names)]
+            for row, own in zip(rows, figures)
+        ),
+    ]
+    header, *body = zip(*table) if down else table
+    show_table(header, body)
+
+
+def show_events(evaluation: "Evaluation") -> None:
+    from vmtune.metrics.counts import recall_precision_f
+
+    if counts := evaluation.events:
+        rows = [
+            (kind, true, reported, hits, *recall_precision_f(hits, true, reported))
+            for kind, (hits, true, reported) in counts.by_type().items()
+        ]
+        show_table(("event", "true", "reported", "right", "recall", "precision", "F1"), rows)
+        kinds, matrix = counts.matrix()
+        show_table(("true \\ reported", *kinds), [(kind, *row) for kind, row in zip(kinds, matrix)])
+
+
+def show_suspects(evaluation: "Evaluation", title: str) -> None:
+    if suspects := evaluation.suspects:
+        rows = [
+            (suspect.kind, ", ".join(map(str, suspect.ids)), f"{suspect.first_frame} to {suspect.last_frame}")
+            for suspect in suspects[:SUSPECTS_SHOWN]
+        ]
+        show_table((title, "ids", "frames"), rows)
+        if len(suspects) > SUSPECTS_SHOWN:
+            say(f"--json lists all {len(suspects)} suspects.")

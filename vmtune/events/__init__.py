@@ -1,0 +1,1 @@
+"""Events from tracks, and their scores against true events."""
