@@ -181,3 +181,9 @@ def test_no_pickle_is_loaded_and_nothing_outside_a_file_is_reached(saved, rows, 
     before = sorted(tmp_path.rglob("*"))
     assert_boxes(make_scene(rows, archive).labels, rows)
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_empty_scores_are_ones_of_the_type_that_kernels_take(saved):
+    path = saved("x_min,y_min,x_max,y_max,confidence,frame\n90,90,120,120,,1\n")
+    scores = make_scene(path).detections.scores
+    assert (scores.tolist(), scores.dtype) == ([1], np.float64)

@@ -41,7 +41,7 @@ class Table:
         """A column as numbers, with NaN for text."""
         if column not in self.words:
             return self.values[:, column]
-        distinct = np.array([to_number(word) if word else empty for word in self.words[column]])
+        distinct = np.array([to_number(word) if word else empty for word in self.words[column]], float)
         return distinct[self.values[:, column].astype(np.int64)]
 
     def numbers(self, column: int, empty: float = np.nan) -> Floats:
