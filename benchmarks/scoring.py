@@ -74,8 +74,8 @@ if __name__ == "__main__":
     for scene in map(vmtune.load_scene, sys.argv[1:]):
         both = scene.labels.where(scene.labels.roles == Role.SCORED), vmtune.track(scene, "sort")
         scorings = {partial(with_vmtune, *both): 30, with_trackeval(*both): 3, with_motrics(*both): 15}
-        for scoring in scorings:
-            np.testing.assert_allclose(scoring(), with_vmtune(*both), atol=1e-3)
+        for scoring, margin in zip(scorings, (0, 1e-9, 0.01)):  # motrics' MOTA is not quite TrackEval's
+            np.testing.assert_allclose(scoring(), with_vmtune(*both), atol=margin, rtol=0)
         own, *peers = (
             1e3 * min(repeat(scoring, number=1, repeat=times)) for scoring, times in scorings.items()
         )

@@ -43,6 +43,8 @@ def test_a_list_of_true_events_does_the_work_of_labels(cli, gate):
         vmtune.tune(gate, tracker="sort", objective="event-f1", trials=1).baseline.score
         == by_list["event_f1"]
     )
+    shutil.rmtree(gate / "det")
+    assert json.loads(cli("events", gate, "--reported", "found.csv", "--json")) == by_list
 
 
 @pytest.mark.parametrize("split", ["none", "holdout", "kfold", "bootstrap"])

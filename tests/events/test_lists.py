@@ -49,6 +49,8 @@ def test_whole_numbers_that_fit_both_units_are_not_guessed(read):
         ("type,seconds\nin,200", "past the end"),
         ("in,01:02:00", "spreadsheet"),
         ("in,1:75", "not a time"),
+        ("\n", "empty"),
+        ("#1,0:02", "'#1'"),
         ("in,-1", "not a time"),
         ("type,seconds\nin,2,5", "decimal comma"),
         ("in,2,5", "header"),

@@ -14,7 +14,9 @@ from vmtune.events.rules import Rules
 from vmtune.events.scenes import EventFiles, EventScene
 from vmtune.events.scores import EVENT_FAMILIES
 from vmtune.events.timeline import Events
+from vmtune.formats import SceneFiles
 from vmtune.formats.sources import SceneSource
+from vmtune.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,13 @@ class Gathered:
 def evaluate_events(scene: SceneSource | None = None, **options: Any) -> Evaluation:
     """Score the events in `tracks`, or those in the CSV `reported`. The options are those of `vmtune events`."""
     return gather_events(scene, **options).evaluation()
+
+
+def _load(source: SceneFiles | Scene, tracks: TrackSource | None) -> Scene:
+    """Events need no detections, where the clip's length is stated."""
+    if isinstance(source, SceneFiles) and source.length and not source.detections.exists():
+        return source.assemble(*source.read(labels=True, need_detections=False))
+    return load_with(source, tracks)
 
 
 def gather_events(
@@ -65,7 +74,7 @@ def gather_events(
     else:
         source = one_scene(scene)
         files = files.found_for(source)
-        loaded = files.attach(load_with(source, tracks))
+        loaded = files.attach(_load(source, tracks))
         own = loaded if isinstance(loaded, EventScene) else EventScene.of(loaded, Rules())
         rules, clock, truth = own.rules, Clock(own.fps, own.length / own.fps, time_unit), own.truth
     if truth is None and files.truth:

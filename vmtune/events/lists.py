@@ -89,12 +89,13 @@ def _cells(path: Path) -> list[tuple[int, list[str]]]:
         rows = [(reader.line_num, [cell.strip().removeprefix("'") for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(f"{path}: {error}") from None
-    return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
+    return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("# ")]
 
 
 def _rows(path: Path) -> tuple[list[_Row], str | None]:
     """The events as typed, and the unit that the header states. What stands above a header is a title."""
-    rows = _cells(path)
+    if not (rows := _cells(path)):
+        raise InputError(f"{path}: the file is empty; a list with no events has a header, such as type,time")
     columns, header = {"type": 0, "time": 1, "confidence": 2}, None
     for place, (_, cells) in enumerate(rows):
         named = {role: at for at, cell in reversed([*enumerate(cells)]) if (role := _role(cell))}

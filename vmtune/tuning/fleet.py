@@ -46,7 +46,6 @@ def own_camera(fleet: Validation, shared: Tuning, index: int, own: Validation, f
     trusted = result.verdict == "ship" or result.verdict == shared.verdict == "unvalidated"
     row: dict[str, Any] = {"own": mine, "own_verdict": result.verdict, "folder": folder}
     update: dict[str, Any] = {}
-    # Own settings may score lower for meeting constraints, which the shared ones are not tested for here.
     if trusted and (mine.tuned > camera.score or own.goal.constraints):
         row |= {"use": "own", "score": mine.tuned}
     elif camera.use == "shared":
@@ -58,7 +57,10 @@ def own_camera(fleet: Validation, shared: Tuning, index: int, own: Validation, f
 
 
 def _camera(name: str, objective: str, shared: Tuning, gain: Gain, *, held_out: bool) -> Camera:
-    gains = not same(shared.best, shared.baseline.tracker) and gain.cautious_gain > 0
+    # Settings may be chosen for meeting constraints, at a lower score.
+    gains = not same(shared.best, shared.baseline.tracker) and (
+        gain.cautious_gain > 0 or shared.settings.constraints
+    )
     return Camera(
         name=name,
         objective=objective,
