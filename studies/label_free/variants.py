@@ -18,6 +18,18 @@ def boxes_only(scene: Scene) -> Scene:
     return replace(scene, detections=replace(scene.detections, embeddings=None))
 
 
+def slow(scene: Scene, random: Generator) -> Scene:
+    """A lower frame rate, a stricter detector and a weaker Re-ID model."""
+    scene = stricter_detector(fewer_frames(scene, 3 if scene.fps > 20 else 2), random.uniform(0, 0.15))
+    return blurred_embeddings(scene, random, 128, 0.3)
+
+
+def noisy(scene: Scene, random: Generator) -> Scene:
+    """False boxes, scores on another scale, a moving camera and a much weaker Re-ID model."""
+    scene = rescaled_scores(false_boxes(scene, random, 0.15), np.exp(random.normal(0, 0.6)))
+    return moving_camera(blurred_embeddings(scene, random, 32, 0.3), random)
+
+
 def fewer_frames(scene: Scene, stride: int) -> Scene:
     def thinned(boxes: Boxes) -> Boxes:
         kept = boxes.where(boxes.frames % stride == 0)

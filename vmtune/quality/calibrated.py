@@ -18,7 +18,10 @@ from vmtune.quality.sqe import Sqe, SqeConstants
 from vmtune.scene import Scene
 
 SHORT_SECONDS = 0.5
-K1, K2, GAP, DEVIATION, SAME = 0.5, 2.0, 0.7, 0.3, 0.3
+# As shares of the way from the distance between one object's boxes to that between two objects'.
+MEAN_GAP, DEVIATION, SAME_OBJECT = 0.75, 0.6, 0.4
+FRAGMENTS = 1.2  # online tracks for each offline one
+REACH_SECONDS = 6.0
 
 
 def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
@@ -40,12 +43,12 @@ def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
     own = np.median(_distances(vectors, pieces.rows[entries], pieces.rows[partners]))
     separation = max(np.median(_distances(vectors, pieces.rows[a], pieces.rows[b])) - own, 1e-3)
     constants = SqeConstants(
-        k1=K1 * len(pieces) ** 2 / len(seen),  # SQE peaks where n = k1 L
-        k2=K2,
+        k1=(FRAGMENTS * len(pieces)) ** 2 / len(seen),  # SQE peaks where n = k1 L
         short=SHORT_SECONDS * scene.fps,
         deviation=float(DEVIATION * separation),
-        mean_gap=float(GAP * separation),
-        same_object=float(own + SAME * separation),
+        mean_gap=float(MEAN_GAP * separation),
+        reach=REACH_SECONDS,
+        same_object=float(own + SAME_OBJECT * separation),
     )
     return Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants)
 

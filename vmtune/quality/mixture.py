@@ -9,7 +9,7 @@ from vmtune.kernels.jit import inline, inner, kernel
 
 VARIANCE_FLOOR = 1e-6
 MAX_STEPS = 30
-TOLERANCE = 1e-3  # on how far the means move in a step, in standard deviations of the values
+TOLERANCE = 1e-2  # on how far the means move in a step, in standard deviations of the values
 
 
 class Mixture(NamedTuple):

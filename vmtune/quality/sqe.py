@@ -18,6 +18,7 @@ from vmtune.quality.samples import Samples, sample_tracks
 from vmtune.scene import Detections, Scene, Tracks
 
 SAMPLES = 12
+LEAST_SHARE = 0.1
 
 
 class SqeConstants(NamedTuple):
@@ -28,7 +29,7 @@ class SqeConstants(NamedTuple):
     short: float = 15.0  # frames
     deviation: float = 0.2
     mean_gap: float = 0.3
-    same_object: float = 0.0  # two tracks are duplicates too if their distances are all about this low
+    same_object: float | None = None  # if given, duplicates are the pairs whose lower peak is under it
     reach: float = 20.0  # seconds; tracks further apart are not compared, which keeps the cost linear
 
 
@@ -107,7 +108,8 @@ class Sqe:
 
     def _judged(self, tracks: Tracks) -> tuple[Samples, Flags, Flags, Ints]:
         samples = sample_tracks(self.detections, tracks, SAMPLES)
-        constants = SqeConstants(*map(float, self.constants._replace(reach=self.constants.reach * self.fps)))
+        in_frames = self.constants._replace(reach=self.constants.reach * self.fps)
+        constants = SqeConstants(*(float(value or 0) for value in in_frames))
         false, mixed, pairs = _judge(samples, self.appearance, constants)
         return samples, false, mixed, np.array(pairs, np.int64).reshape(-1, 2)
 
@@ -144,7 +146,7 @@ def _next_duplicate(
     while not false[track] and other < len(false) and samples.first[other] <= samples.last[track] + c.reach:
         if not false[other]:
             between = scratch[: _distances(samples, appearance, track, other, scratch)]
-            if len(between) and (moments(between)[0] < c.same_object or _has_two_peaks(between, c.mean_gap)):
+            if _are_duplicates(between, c):
                 return other
         other += 1
     return len(false)
@@ -160,6 +162,18 @@ def _distances(samples: Samples, appearance: Appearance, a: int, b: int, out: Fl
             out[count] = np.sqrt(max(0.0, 2.0 * float(cosine)))
             count += 1
     return count
+
+
+@inner
+def _are_duplicates(distances: Floats, c: SqeConstants) -> bool:
+    if not c.same_object:
+        return _has_two_peaks(distances, c.mean_gap)
+    close = 0
+    for distance in distances:
+        close += distance < c.same_object
+    if close < LEAST_SHARE * len(distances) or close < 2:  # too few for a peak: no fit is needed
+        return False
+    return mixture_of(distances, MAX_STEPS, TOLERANCE).low_mean < c.same_object
 
 
 @inner

@@ -1,6 +1,6 @@
 """Pairs of pieces that might continue each other, and what speaks for each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,8 +21,33 @@ class Candidates:
     pieces: Pieces
     earlier: Ints
     later: Ints
-    motion: Features
-    looks: Features | None
+    first: Ints
+    """Each piece's first frame."""
+    last: Ints
+    motion: Features = field(default_factory=dict)
+    looks: Features | None = None
+
+    def rival_odds(self, odds: Floats) -> tuple[Floats, Floats]:
+        """For each pair, the odds of the others that want its earlier piece's end, and its later one's start."""
+        a, b, first, last = self.earlier, self.later, self.first, self.last
+        return _rival_odds(a, odds, first[b], last[b]), _rival_odds(b, odds, -last[a], -first[a])
+
+    def leads(self, name: str, log_odds: Floats) -> Features:
+        """How far a sign puts each pair ahead of its rivals."""
+        rivals = self.rival_odds(np.exp(log_odds))
+        return _both(f"{name}_lead", *(np.tanh((log_odds - np.log(odds + 1e-5)) / 6) for odds in rivals))
+
+
+def _rival_odds(end: Ints, odds: Floats, begins: Ints, finishes: Ints) -> Floats:
+    """The odds of the other pieces that want the same end. One that could come afterwards is no rival."""
+    span = 2 * (np.abs(begins).max(initial=0) + np.abs(finishes).max(initial=0) + 1)
+    order = np.argsort(end * span + begins)
+    keys, running = (end * span + begins)[order], np.concatenate([[0], np.cumsum(odds[order])])
+    low, high = (
+        np.searchsorted(keys, end * span - span // 2),
+        np.searchsorted(keys, end * span + finishes, "right"),
+    )
+    return np.maximum(running[high] - running[low] - odds, 0)
 
 
 def find_candidates(known: Calibration, pieces: Pieces, max_gap: int) -> Candidates:
@@ -30,10 +55,15 @@ def find_candidates(known: Calibration, pieces: Pieces, max_gap: int) -> Candida
     ends, by_first = (known.shape[pieces.tails], known.shape[pieces.heads]), np.argsort(first, kind="stable")
     nearest = _nearest_heads(*ends, first, last, pieces.sizes, by_first, max_gap, float(known.evidence.fps))
     a, place = np.nonzero(nearest != NONE)
-    b = nearest[a, place]
-    return Candidates(
-        pieces, a, b, _motion_features(known, pieces, a, b), _look_features(known, pieces, a, b)
-    )
+    b, classes = nearest[a, place], known.evidence.classes[pieces.heads]
+    a, b = np.compress(classes[a] == classes[b], [a, b], axis=1)
+    pairs = Candidates(pieces, a, b, first, last)
+    motion, looks = _motion_features(known, pieces, a, b), _look_features(known, pieces, a, b)
+    fit = -1.5 * (motion["across"] + motion["down"]) - motion["height"] - motion["pace"] - motion["spread"]
+    motion |= pairs.leads("motion", fit - motion["missed"] / 2 + motion["least_boxes"].clip(max=3) / 2)
+    if looks:
+        looks |= pairs.leads("look", 10 * looks["whole"])
+    return replace(pairs, motion=motion, looks=looks)
 
 
 def _motion_features(known: Calibration, pieces: Pieces, a: Ints, b: Ints) -> Features:

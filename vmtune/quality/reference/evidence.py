@@ -29,6 +29,7 @@ class Evidence:
     rows: Ints
     """In the scene's detections."""
     frames: Ints
+    classes: Ints
     shape: Floats
     """Centre x, centre y, log width and log height."""
     strength: Floats
@@ -42,8 +43,9 @@ class Evidence:
         detections = scene.detections
         low, high = np.quantile(detections.scores, [0, 0.9])
         strength = ((detections.scores - low) / (high - low)) if high > low else np.ones(len(detections))
+        classes = np.zeros(len(detections), np.int64) if detections.classes is None else detections.classes
         rows = np.flatnonzero(
-            ~_duplicates(detections.start, detections.boxes, strength) & (strength >= FAINT)
+            ~_duplicates(detections.start, detections.boxes, strength, classes) & (strength >= FAINT)
         )
         boxes, scores = detections.boxes[rows], detections.scores[rows]
         ordered = np.sort(scores)
@@ -56,6 +58,7 @@ class Evidence:
             length=scene.length,
             image=np.array([0.0, 0.0, *size]),
             rows=rows,
+            classes=classes[rows],
             frames=detections.frames[rows],
             shape=np.hstack([boxes[:, :2] + boxes[:, 2:] / 2, np.log(boxes[:, 2:])]),
             strength=strength[rows].clip(max=1),
@@ -76,14 +79,14 @@ def boxes_of(shape: Floats) -> Floats:
 
 
 @kernel
-def _duplicates(start: Ints, boxes: Floats, strength: Floats) -> Flags:
+def _duplicates(start: Ints, boxes: Floats, strength: Floats, classes: Ints) -> Flags:
     beaten = np.zeros(len(boxes), np.bool_)
     for frame in range(len(start) - 1):
         for a in range(start[frame], start[frame + 1]):
             own = corners(box_at(boxes, a))
             for b in range(a + 1, start[frame + 1]):
                 other = corners(box_at(boxes, b))
-                if touch(own, other):
+                if touch(own, other) and classes[a] == classes[b]:
                     weak, strong = (b, a) if strength[b] <= strength[a] else (a, b)
                     nested = (
                         intersection(own, other) > NESTED * min(area(own), area(other))

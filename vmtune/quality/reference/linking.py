@@ -27,24 +27,10 @@ def link(
         pairs = find_candidates(known, pieces, 1 + round(gap * known.evidence.fps))
         if len(pairs.earlier):
             a, b, odds = pairs.earlier, pairs.later, np.exp(judge(pairs).clip(-SUREST, SUREST))
-            first, last = frames[pieces.heads], frames[pieces.tails]
-            rivals = _rival_odds(a, odds, first[b], last[b]) + _rival_odds(b, odds, -last[a], -first[a])
-            sureness = odds / (1 + odds + rivals)
+            sureness = odds / (1 + odds + sum(pairs.rival_odds(odds)))
             made = (sureness >= least_chance) & _is_best(a, sureness) & _is_best(b, sureness)
             pieces = pieces.joined(a[made], b[made], 1 - sureness[made], frames)
     return pieces
-
-
-def _rival_odds(end: Ints, odds: Floats, begins: Ints, finishes: Ints) -> Floats:
-    """The odds of the other pieces that want the same end. One that could come afterwards is no rival."""
-    span = 2 * (np.abs(begins).max() + np.abs(finishes).max() + 1)
-    order = np.argsort(end * span + begins)
-    keys, running = (end * span + begins)[order], np.concatenate([[0], np.cumsum(odds[order])])
-    low, high = (
-        np.searchsorted(keys, end * span - span // 2),
-        np.searchsorted(keys, end * span + finishes, "right"),
-    )
-    return np.maximum(running[high] - running[low] - odds, 0)
 
 
 def _is_best(groups: Ints, values: Floats) -> Flags:

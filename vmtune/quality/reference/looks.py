@@ -10,8 +10,8 @@ from vmtune.kernels.jit import kernel
 from vmtune.quality.mixture import MAX_STEPS, TOLERANCE, fit_mixture
 from vmtune.quality.reference.pieces import Pieces
 
-DIMENSIONS = 96
-SHRINKAGE = 0.5
+DIMENSIONS = 64
+SHRINKAGE = 2.0
 SAMPLE = 4000
 BLOCK = 2**14
 LEAST_PAIRS = 10
@@ -96,10 +96,8 @@ def changes_of_look(vectors: Vectors, pieces: Pieces, frames: Ints, span: int) -
     )
     lowest = own.copy()
     for lag in range(1, span // 2 + 1):
-        lowest[lag:], lowest[:-lag] = (
-            np.minimum(lowest[lag:], own[:-lag]),
-            np.minimum(lowest[:-lag], own[lag:]),
-        )
+        lowest[lag:] = np.minimum(lowest[lag:], own[:-lag])
+        lowest[:-lag] = np.minimum(lowest[:-lag], own[lag:])
     return testable & (own == lowest) & (own < fit.low_mean + CUT * (fit.high_mean - fit.low_mean))
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints
+from vmtune.arrays import NONE, Flags, Floats, Ints
 from vmtune.quality.reference.candidates import Candidates
 from vmtune.quality.reference.evidence import Evidence
 from vmtune.quality.reference.network import Networks, chance, fitted_networks
@@ -26,7 +26,9 @@ class Reference:
 
     likeliest: Labels
     """`source` is the detection that each box was drawn from: its own, or the last before a gap."""
-    detected: np.ndarray
+    detected: Flags
+    doubt: Floats
+    """For each box, the chance that its link to the box before is wrong."""
     groundwork: Groundwork | None
     """None for a scene without detections."""
     networks: Networks
@@ -39,7 +41,7 @@ class Reference:
             empty = Tracks(
                 start=scene.detections.start, boxes=np.empty((0, 4)), source=none, **number_ids(none)
             )
-            return Reference(Labels.of(empty), none > 0, None, networks)
+            return Reference(Labels.of(empty), none > 0, np.empty(0), None, networks)
         evidence = Evidence.of(scene)
         groundwork = Groundwork.of(evidence, Judge(networks))
         drawing, log_odds = groundwork.finish(Judge(networks))
@@ -49,13 +51,17 @@ class Reference:
         source = evidence.rows[drawing.pieces.rows[drawing.before[drawn]]]
         classes = None if scene.detections.classes is None else scene.detections.classes[source]
         likeliest = Labels.of(replace(tracks, source=source, classes=classes), weights[drawn])
-        return Reference(likeliest, drawing.detected[drawn], groundwork, networks)
+        doubt = drawing.pieces.doubt[drawing.before] * drawing.detected
+        return Reference(likeliest, drawing.detected[drawn], doubt[drawn], groundwork, networks)
 
     @property
+    def shown(self) -> Flags:
+        return self.likeliest.weights >= SHOWN_CHANCE
+
+    @cached_property
     def tracks(self) -> Tracks:
         """The best offline tracks: the likeliest reading, less its doubtful boxes."""
-        shown = self.likeliest.weights >= SHOWN_CHANCE
-        kept = self.likeliest.where(shown)
+        kept = self.likeliest.where(self.shown)
         identity = number_ids(kept.identity)["identity"]
         return Tracks(
             start=kept.start,
@@ -63,7 +69,7 @@ class Reference:
             classes=kept.classes,
             identity=identity,
             ids=np.arange(identity.max(initial=-1) + 1) + 1,
-            source=np.where(self.detected[shown], kept.source, -1),  # type: ignore[arg-type]
+            source=np.where(self.detected[self.shown], kept.source, NONE),  # type: ignore[arg-type]
         )
 
     @cached_property

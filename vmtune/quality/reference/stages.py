@@ -19,14 +19,14 @@ ADJACENT = (Round(0, 0.9),)
 SURE = (Round(0, 0.85), Round(0, 0.75), Round(0.1, 0.8))
 NEAR = (Round(0.1, 0.7), Round(0.3, 0.8), Round(0.3, 0.6))
 DOUBTFUL = (
-    Round(0.1, 0.6),
-    Round(0.5, 0.55),
-    Round(1, 0.7),
-    Round(1, 0.5),
-    Round(3, 0.6),
-    Round(6, 0.45),
-    Round(1, 0.25),
-    Round(4, 0.25),
+    Round(0.1, 0.8),
+    Round(0.5, 0.8),
+    Round(2, 0.8),
+    Round(5, 0.8),
+    Round(1, 0.6),
+    Round(6, 0.55),
+    Round(1, 0.3),
+    Round(4, 0.28),
 )
 LEAST_REAL = 0.2  # a piece under this chance is not linked further, since it would take real ones' places
 LOOK_SECONDS = 0.5
@@ -41,7 +41,9 @@ class Judge:
         by_motion = self.networks.motion(pairs.motion)
         if pairs.looks is None:
             return by_motion
-        return self.networks.looks(pairs.motion | pairs.looks | {"by_motion": by_motion})
+        by_looks = self.networks.looks(pairs.motion | pairs.looks | {"by_motion": by_motion})
+        # Labels give a new id to an object that comes back into view, however alike it looks.
+        return np.where(pairs.motion["most_margin"] < 0, np.minimum(by_motion, by_looks), by_looks)
 
     def real(self, drawing: Drawing, signs: Features) -> Floats:
         """The log odds that each drawn box is on a real object."""
