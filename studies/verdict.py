@@ -1,4 +1,4 @@
-"""Is `ship` right? python -m studies.verdict SCENE... [--tracker NAME] [--split NAME] [--null]
+"""Is `ship` right? python -m studies.verdict SCENE... [--tracker NAME] [--split NAME] [--seed N] [--null]
 
 Each scene is tuned on its first 60%, and the recommendation is scored against the labels of the rest.
 With --null, the verdict is asked for where nothing can be gained.
@@ -55,11 +55,11 @@ def later_gain(result: vmtune.Tuning, rest: vmtune.Scene) -> float:
     return truth.score(result.tuned.tracker) - truth.score(result.baseline.tracker)
 
 
-def on_later_footage(scenes: list[vmtune.Scene], tracker: str, split: str) -> tuple[object, ...]:
+def on_later_footage(scenes: list[vmtune.Scene], tracker: str, split: str, seed: int) -> tuple[object, ...]:
     shipped, errors = [], []
     for first, rest in map(halves, scenes):
         with suppress(vmtune.InputError):  # too short to split
-            result = vmtune.tune(first, tracker=tracker, split=split)
+            result = vmtune.tune(first, tracker=tracker, split=split, seed=seed)
             gain = later_gain(result, rest)
             errors.append(result.held_out.gain - gain)
             shipped += [gain] * (result.verdict == "ship")
@@ -89,13 +89,15 @@ def lotteries(clips: list[vmtune.Scene], kind: type[BoxLottery]) -> Iterator[vmt
         yield vmtune.tune(clip, tracker=kind(ticket=1000 * seed + 1), trials=17, sampler="random", seed=seed)
 
 
-def command(*folders: Path, tracker: str = "sort", split: str = "kfold", null: bool = False) -> None:
+def command(
+    *folders: Path, tracker: str = "sort", split: str = "kfold", seed: int = 0, null: bool = False
+) -> None:
     scenes = [files.load() for files in find_scenes(folders)]
     if null:
         show_table(("nothing to gain", "runs", "ship"), with_nothing_to_gain(scenes))
     else:
         header = ("tracker", "split", "scenes", "long enough", "ship", "held", "claim less later gain")
-        show_table(header, [on_later_footage(scenes, tracker, split)])
+        show_table(header, [on_later_footage(scenes, tracker, split, seed)])
 
 
 if __name__ == "__main__":
