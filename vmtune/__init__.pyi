@@ -11,9 +11,16 @@ from .scene import Tracks as Tracks
 from .simulation import simulate as simulate
 from .studies import StudyTable as StudyTable
 from .studies import study as study
+from .trackers import BotSort as BotSort
+from .trackers import ByteTrack as ByteTrack
 from .trackers import DeepSort as DeepSort
+from .trackers import Jde as Jde
+from .trackers import Motdt as Motdt
+from .trackers import OcSort as OcSort
 from .trackers import Sort as Sort
 from .trackers import Tracker as Tracker
+from .trackers import TrackerFailure as TrackerFailure
+from .trackers import make_tracker as make_tracker
 from .trackers import read_config as read_config
 from .tracking import track as track
 from .tuning.objective import Objective as Objective

@@ -140,7 +140,9 @@ def test_odd_scores_are_kept_and_leave_boxes_to_track(rows, scores):
     rows[:, 6] = scores
     scene = make_scene(rows)
     assert scene.detections.scores.tolist() == rows[:, 6].tolist()
-    assert len(vmtune.track(scene, "sort")) > 10
+    assert len(vmtune.track(scene, "bytetrack")) > 10
+    assert len(vmtune.track(scene, "botsort")) > 10
+    assert len(vmtune.track(scene, "bytetrack", target="ultralytics")) > 10
 
 
 def test_empty_frames_and_files(saved, rows, caplog):

@@ -23,6 +23,7 @@ class Profile:
     """At `LEVELS`, of the scores under the highest: some detectors give most boxes exactly 1."""
     stranger_distance: float | None
     """Median cosine distance between boxes of one frame. None without embeddings."""
+    camera_moves: bool = False
 
     @staticmethod
     def of(scene: Scene) -> "Profile":
@@ -35,6 +36,7 @@ class Profile:
             highest_score=float(scores.max()),
             score_quantiles=np.quantile(np.append(below_top, scores.max()), LEVELS),
             stranger_distance=_stranger_distance(scene.detections),
+            camera_moves=scene.camera_moves,
         )
 
     @staticmethod
@@ -48,6 +50,7 @@ class Profile:
             highest_score=max(p.highest_score for p in profiles),
             score_quantiles=np.quantile([p.score_quantiles for p in profiles], LEVELS),
             stranger_distance=float(np.median(distances)) if len(distances) == len(profiles) else None,
+            camera_moves=any(p.camera_moves for p in profiles),
         )
 
     @property

@@ -33,6 +33,10 @@ class Tracker(BaseModel):
     def needs_embeddings(self) -> bool:
         return False
 
+    @property
+    def follows_camera(self) -> bool:
+        return False
+
     def origin(self) -> dict[str, str]:
         """The keys by which a config finds this tracker again."""
         return {"tracker": self.name} | ({"target": self.target} if self.target else {})
@@ -79,22 +83,24 @@ class Tracker(BaseModel):
     def fitted_to(self, profile: Profile) -> Self:
         """Move default score thresholds, which assume scores in 0..1, to the scene's own scale.
 
-        A default of 0.3 then lies 30% of the way from the lowest score to the median. Values that the
-        user gave stay as they are.
+        A default of 0.3 then lies 30% of the way from the lowest score to the median. Such scores are no
+        chances, so overlap is not multiplied by them. Values that the user gave stay as they are.
         """
-        defaults = {
-            name: getattr(self, name)
+        fields, given = type(self).model_fields, self.model_fields_set
+        usual = {
+            name: fields[name].default
             for name, mark in self.searched().items()
-            if isinstance(mark, Scores)
-            and name not in self.model_fields_set
-            and getattr(self, name) is not None
+            if isinstance(mark, Scores) and fields[name].default is not None
         }
-        if not defaults or (profile.has_unit_scores and max(defaults.values()) < profile.highest_score):
+        if profile.has_unit_scores and max(usual.values(), default=-1) < profile.highest_score:
             return self
         low, span = profile.lowest_score, profile.median_score - profile.lowest_score
-        moved = {name: low + share * span for name, share in defaults.items()}
-        notice(
-            f"scores run from {low:g} to {profile.highest_score:g}, so {self.name} starts from "
-            + ", ".join(f"{name} {value:.4g}" for name, value in moved.items())
-        )
-        return self.changed(**moved)
+        moved = {name: low + share * span for name, share in usual.items() if name not in given}
+        if moved:
+            notice(
+                f"scores run from {low:g} to {profile.highest_score:g}, so {self.name} starts from "
+                + ", ".join(f"{name} {value:.4g}" for name, value in moved.items())
+            )
+        if "fuse_score" in fields.keys() - given:
+            moved["fuse_score"] = False
+        return self.changed(**moved) if moved else self

@@ -10,7 +10,7 @@ from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.trackers.association import accept_best, offer
 from vmtune.trackers.gallery import average_distance, update_averages
 from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
-from vmtune.trackers.motion import switched
+from vmtune.trackers.motion import camera, switched
 from vmtune.trackers.state import Clip, Frame, State
 
 STRONG, WEAK, TENTATIVE = range(3)  # the stages
@@ -57,6 +57,9 @@ class Rules(NamedTuple):
 
 @inner
 def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
+    camera.follow(
+        state, frame, camera.WIDTH_AND_HEIGHT if p.model == switched.XYWH else camera.RATIO_AND_HEIGHT
+    )
     for track in live(state):
         if track.misses > 1 and p.lost_keep_size:
             switched.stop_growing(track, p)

@@ -38,12 +38,6 @@ class ByteTrack(BundledTracker):
     min_hits: Annotated[Count, Field(ge=2), Search(2, 6)] = 2
     """Detections in a row that confirm a track."""
 
-    def fitted_to(self, profile: Profile) -> Self:
-        fitted = super().fitted_to(profile)
-        if profile.has_unit_scores or "fuse_score" in self.model_fields_set:
-            return fitted
-        return fitted.changed(fuse_score=False)
-
     def kernel_values(self) -> Values:
         own = {name: value for name, value in self.__dict__.items() if name in Rules._fields}
         same: Values = {
@@ -58,6 +52,7 @@ class BotSort(ByteTrack):
     """ByteTrack with a filter on width and height, and appearance where the scene has embeddings."""
 
     name = "botsort"
+    follows_by_default = True
 
     max_cosine: Annotated[float | None, Field(ge=0, le=2), Distances(0.1, 1.2), IfSet()] = None
     """Greatest cosine distance at which appearance counts. With embeddings, the default is 0.5."""

@@ -15,6 +15,7 @@ Values = dict[str, Any]
 
 _NO_VECTORS = np.empty((0, 0), np.float32)
 NO_CLASSES = np.empty(0, np.int64)
+_NO_MOTION = np.empty(0)
 
 
 class CompiledTracker(Tracker):
@@ -25,6 +26,8 @@ class CompiledTracker(Tracker):
         detections, widest, memory = scene.detections, scene.detections.most_in_a_frame, self.memory
         vectors, memo = scene.appearance if memory.embeddings else (_NO_VECTORS, _NO_VECTORS)
         clip = self.sieved(bare_clip(scene)._replace(vectors=vectors, memo=memo))
+        if self.follows_camera and scene.camera_motion is not None:
+            clip = clip._replace(camera=np.ascontiguousarray(scene.camera_motion, np.float64).ravel())
         room = 4 * widest + 16
         state = State.empty(
             frames=scene.length,
@@ -41,7 +44,7 @@ class CompiledTracker(Tracker):
 
     def live(self) -> LiveTracker:
         """Start tracking frame by frame, on the same kernel."""
-        return LiveTracker(type(self).run, self.settings(), self.memory, self.sieved)
+        return LiveTracker(type(self).run, self.settings(), self.memory, self.sieved, self.follows_camera)
 
     @property
     def memory(self) -> Memory:
@@ -70,7 +73,7 @@ def bare_clip(scene: Scene) -> Clip:
     """The scene's detections without their embeddings."""
     found = scene.detections
     classes = NO_CLASSES if found.classes is None else found.classes
-    return Clip(found.start, found.boxes, found.scores, classes, _NO_VECTORS, _NO_VECTORS)
+    return Clip(found.start, found.boxes, found.scores, classes, _NO_VECTORS, _NO_VECTORS, _NO_MOTION)
 
 
 def _shown_tracks(state: State, scene: Scene) -> Tracks:

@@ -56,7 +56,7 @@ def _baseline(
     elif isinstance(tracker, Tracker):
         chosen = tracker
     else:
-        usual = next(iter(catalogue(target))) if target else "deepsort" if has_embeddings else "sort"
+        usual = next(iter(catalogue(target))) if target else "deepsort" if has_embeddings else "bytetrack"
         chosen = make_tracker(tracker or usual, target)
     if target is not None and chosen.target != target:
         raise InputError(f"the baseline is the {chosen.name} of {chosen.target or 'vmtune'}, not of {target}")
@@ -71,7 +71,7 @@ def resolve_tracker(
     scenes: Sequence[Scene],
     target: str | None = None,
 ) -> Tracker:
-    """The tracker that the user named or configured; otherwise DeepSORT, or SORT without embeddings."""
+    """The tracker that the user named or configured; otherwise DeepSORT, or ByteTrack without embeddings."""
     if tracker == "auto":
         raise InputError(
             "auto is a search among trackers: run `vmtune tune --tracker auto`, and use its best.yaml"

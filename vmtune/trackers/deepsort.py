@@ -13,7 +13,7 @@ from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.gallery import gallery_distance
 from vmtune.trackers.lifecycle import each_frame, live, new_track, queue_by_misses, rounded, show
-from vmtune.trackers.motion import xyah
+from vmtune.trackers.motion import camera, xyah
 from vmtune.trackers.ranges import Count, Distances, Scores, Search, Seconds
 from vmtune.trackers.state import Clip, Frame, Memory, State
 
@@ -29,6 +29,7 @@ class Switches(NamedTuple):
 @inner
 def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
     admit(state, frame, p.min_score)
+    camera.follow(state, frame, camera.RATIO_AND_HEIGHT)
     for track in live(state):
         xyah.predict(track, p.motion_noise)
 

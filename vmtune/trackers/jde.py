@@ -19,7 +19,7 @@ from vmtune.trackers.state import Clip, Frame, Memory, State
 @inner
 def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
     admit(state, frame, p.min_score)
-    predict_all(state, p)
+    predict_all(state, frame, p)
     match_lookalikes(state, clip, frame, p)
     match_overlaps(state, frame, p)
     settle(state, frame, p)

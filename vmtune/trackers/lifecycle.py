@@ -18,7 +18,10 @@ def each_frame(step: Step, state: State, clip: Clip, p: Record, first_frame: int
     while index < len(clip.start) - 1 and _has_room(state, clip.start[index + 1] - clip.start[index]):
         first, stop = clip.start[index], clip.start[index + 1]
         _begin_frame(state)
-        frame = Frame(first, clip.boxes[first:stop], clip.scores[first:stop], clip.classes[first:stop])
+        camera = clip.camera[6 * index : 6 * index + 6]
+        frame = Frame(
+            first, clip.boxes[first:stop], clip.scores[first:stop], clip.classes[first:stop], camera
+        )
         step(state, clip, frame, p)
         _remove_ended(state)
         index += 1
@@ -77,6 +80,7 @@ def new_track(state: State, frame: Frame, detection: int) -> Record:
     state.tally[0].live += 1
     track.identity, track.latest, track.hits, track.ended = NONE, NONE, 0, False
     track.born, track.listed, track.confirmed, track.coasting = state.tally[0].frames, 0, False, False
+    track.carried[0] = track.carried[1] = 0.0
     track.kind = kind_of(frame, detection)
     take(state, frame, track, detection)
     track.streak = 0

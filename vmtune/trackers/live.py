@@ -25,7 +25,15 @@ class Shown(NamedTuple):
 class LiveTracker:
     """Copies each frame behind the detections that tracks still refer to, and runs the kernel on it."""
 
-    def __init__(self, run: Kernel, settings: Records, memory: Memory, sieve: Callable[[Clip], Clip]) -> None:
+    def __init__(
+        self,
+        run: Kernel,
+        settings: Records,
+        memory: Memory,
+        sieve: Callable[[Clip], Clip],
+        follows_camera: bool,
+    ) -> None:
+        self._follows_camera = follows_camera
         self._run, self._settings, self._memory, self._sieve = run, settings, memory, sieve
         self._state = State.empty(frames=1, detections=0, widest=0, tracks=0, shown=0, features=0)
         self._clip = _empty_clip(0, 0)
@@ -37,9 +45,13 @@ class LiveTracker:
         scores: ArrayLike | None = None,
         embeddings: ArrayLike | None = None,
         classes: ArrayLike | None = None,
+        camera_motion: ArrayLike | None = None,
     ) -> Shown:
-        """Advance one frame; call it for empty frames too. Boxes are left, top, width, height."""
-        boxes = _checked_boxes(boxes)
+        """Advance one frame; call it for empty frames too. Boxes are left, top, width, height.
+
+        `camera_motion` is the 2x3 similarity from the last frame to this one, for a tracker with `follow_camera`.
+        """
+        boxes, camera = _checked_boxes(boxes), _checked_motion(camera_motion)
         count = len(boxes)
         vectors = self._unit_vectors(embeddings, count) if self._memory.embeddings and count else None
         if self._used + count > len(self._clip.boxes) or count > len(self._state.free):
@@ -52,7 +64,7 @@ class LiveTracker:
             clip.vectors[rows] = vectors
         clip.start[0], clip.start[1], self._used = first, rows.stop, rows.stop
 
-        clip = self._sieve(clip)
+        clip = self._sieve(clip._replace(camera=camera) if self._follows_camera else clip)
         self._state.tally["shown"] = 0
         while not self._run(self._state, clip, self._settings, 0):
             self._state = self._state.grown(detections=len(clip.boxes), widest=len(self._state.free))
@@ -100,7 +112,13 @@ class LiveTracker:
 def _empty_clip(size: int, dimensions: int) -> Clip:
     vectors, no_memo = np.empty((size, dimensions), np.float32), np.empty((size, 0), np.float32)
     return Clip(
-        np.zeros(2, np.int64), np.empty((size, 4)), np.empty(size), np.empty(size, np.int64), vectors, no_memo
+        np.zeros(2, np.int64),
+        np.empty((size, 4)),
+        np.empty(size),
+        np.empty(size, np.int64),
+        vectors,
+        no_memo,
+        np.empty(0),
     )
 
 
@@ -111,6 +129,15 @@ def _checked_boxes(given: ArrayLike) -> Floats:
     if boxes.shape[1:] != (4,) or not np.isfinite(boxes).all() or boxes[:, 2:].min() <= 0:
         raise InputError("boxes must be rows of left, top, width and height, finite and with an area")
     return boxes
+
+
+def _checked_motion(given: ArrayLike | None) -> Floats:
+    if given is None:
+        return np.empty(0)
+    motion = np.array(given, np.float64)
+    if motion.shape != (2, 3) or not np.isfinite(motion).all() or not motion[:, 0].any():
+        raise InputError("camera motion must be a finite 2x3 similarity, such as [[1, 0, dx], [0, 1, dy]]")
+    return motion.ravel()
 
 
 def _checked_scores(given: ArrayLike | None, count: int) -> Floats:

@@ -13,7 +13,7 @@ from vmtune.trackers.association import accept_best, admit, offer_overlaps, offe
 from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.lifecycle import each_frame, kind_of, live, new_track, show, take
-from vmtune.trackers.motion import observed
+from vmtune.trackers.motion import camera, observed
 from vmtune.trackers.ranges import Count, Scores, Search, Seconds, Share
 from vmtune.trackers.state import Clip, Frame, Memory, State
 
@@ -36,12 +36,13 @@ def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
     if p.late_opening and tally.live == 0 and len(frame.boxes) == 0:
         tally.frames -= 1
     admit(state, frame, p.min_score)
+    camera.follow(state, frame, camera.AREA_AND_RATIO)
     if has_contest(state, frame, p):
         match_with_direction(state, clip, frame, p)
     accept_best(state, frame, 0.0)
     for slot, track in enumerate(live(state)):
         if track.match == NONE and (track.hits > 1 or p.trust_birth):
-            offer_overlaps(state, frame, slot, box_at(clip.boxes, track.latest), 0.0)
+            offer_overlaps(state, frame, slot, observed.carried(track, box_at(clip.boxes, track.latest)), 0.0)
     accept_best(state, frame, p.min_iou)
 
     for track in live(state):

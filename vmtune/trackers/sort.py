@@ -10,7 +10,7 @@ from vmtune.kernels.jit import inner, kernel
 from vmtune.trackers.association import accept_best, admit, offer_overlaps
 from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
-from vmtune.trackers.motion import xysr
+from vmtune.trackers.motion import camera, xysr
 from vmtune.trackers.ranges import Count, Search, Seconds
 from vmtune.trackers.state import Clip, Frame, State
 
@@ -18,6 +18,7 @@ from vmtune.trackers.state import Clip, Frame, State
 @inner
 def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
     admit(state, frame, p.min_score)
+    camera.follow(state, frame, camera.AREA_AND_RATIO)
     for slot, track in enumerate(live(state)):
         xysr.predict(track, p.motion_noise, p.motion_noise)
         offer_overlaps(state, frame, slot, xysr.box_of(track), 0.0)

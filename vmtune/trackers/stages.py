@@ -10,7 +10,7 @@ from vmtune.kernels.jit import inline
 from vmtune.trackers.association import accept_best, offer_overlaps
 from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.lifecycle import live, new_track, rounded, show
-from vmtune.trackers.motion import xyah
+from vmtune.trackers.motion import camera, xyah
 from vmtune.trackers.ranges import Count, Search, Seconds, Share
 from vmtune.trackers.state import Frame, State
 
@@ -27,7 +27,8 @@ class StagedTracker(BundledTracker):
 
 
 @inline
-def predict_all(state: State, p: Record) -> None:
+def predict_all(state: State, frame: Frame, p: Record) -> None:
+    camera.follow(state, frame, camera.RATIO_AND_HEIGHT)
     for track in live(state):
         if track.misses > 1:  # a lost track keeps its height
             track.velocity[3] = 0.0

@@ -17,6 +17,7 @@ TRACK = np.dtype(
         ("covariance", "f8", 4),
         ("velocity_variance", "f8", 4),
         ("heading", "f8", 2),  # OC-SORT's direction of travel
+        ("carried", "f8", 2),  # how far the camera has moved OC-SORT's track since its last detection
         ("kind", "i8"),  # the class of its detections
         ("born", "i8"),  # the frame of its first detection
         ("listed", "i8"),  # its place on ByteTrack's list of expired tracks, or 0
@@ -46,6 +47,7 @@ class Clip(NamedTuple):
     classes: Ints  # empty where all are tracked together
     vectors: Vectors
     memo: Vectors
+    camera: Floats  # for each frame, the six values of its camera motion; empty to ignore it
 
 
 class Memory(NamedTuple):
@@ -61,6 +63,7 @@ class Frame(NamedTuple):
     boxes: Floats
     scores: Floats
     classes: Ints
+    camera: Floats
 
 
 class State(NamedTuple):

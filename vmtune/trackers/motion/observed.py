@@ -34,11 +34,18 @@ def predicted(track: Record) -> Four:
     )
 
 
+@inline
+def carried(track: Record, last: Four) -> Four:
+    """The track's last detection, where the camera has since moved it."""
+    return last[0] + track.carried[0], last[1] + track.carried[1], last[2], last[3]
+
+
 @inner
 def correct(state: State, clip: Clip, track: Record, p: Record) -> None:
     """Catch up with the track's new detection, through a gap on boxes in a straight line to it."""
     last = state.earlier[track.latest]
-    a, b = box_at(clip.boxes, last), box_at(clip.boxes, track.latest)
+    a, b = carried(track, box_at(clip.boxes, last)), box_at(clip.boxes, track.latest)
+    track.carried[0] = track.carried[1] = 0.0
     if track.hits > 2:
         track.heading[0], track.heading[1] = _direction(
             box_at(clip.boxes, looked_back(state, last, p.look_back)), b

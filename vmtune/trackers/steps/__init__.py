@@ -14,6 +14,8 @@ from vmtune.trackers.steps.merging import merged
 from vmtune.trackers.steps.repairs import filled, without_short
 
 OFFLINE = ("merge_distance", "min_length", "max_gap")
+OPTIONAL = (*OFFLINE, "follow_camera")
+"""Configs name these only where they are in use."""
 
 
 class Steps(Tracker):
@@ -41,7 +43,7 @@ class Steps(Tracker):
         return {
             name: values[name]
             for name in self.parameters()
-            if name in values and not (name in OFFLINE and self.lacks(name))
+            if name in values and not (name in OPTIONAL and self.lacks(name))
         }
 
     @property
