@@ -6,11 +6,13 @@ from .formats import load_scene as load_scene
 from .formats import make_scene as make_scene
 from .formats import read_tracks as read_tracks
 from .formats import write_tracks as write_tracks
+from .labelling import label as label
 from .scene import Scene as Scene
 from .scene import Tracks as Tracks
 from .simulation import simulate as simulate
 from .studies import StudyTable as StudyTable
 from .studies import study as study
+from .studies.trust import trust as trust
 from .trackers import BotSort as BotSort
 from .trackers import ByteTrack as ByteTrack
 from .trackers import DeepSort as DeepSort

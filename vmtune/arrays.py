@@ -9,6 +9,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
 Vectors: TypeAlias = NDArray[np.float32]
+Pixels: TypeAlias = NDArray[np.uint8]
 
 # A structured array and one of its rows. Kernels read the fields as attributes, which mypy cannot follow.
 Records: TypeAlias = Any

@@ -11,6 +11,9 @@ from vmtune.scene import Scene, Tracks
 from vmtune.scene.profile import Profile
 from vmtune.trackers.ranges import Choice, IfSet, Scores, Search
 
+FUSING = ("fuse_score", "fuse_first_associate")
+"""The switches that multiply overlap by the score."""
+
 
 class TrackerFailure(InputError):
     """A user's tracker raised, hung or broke the protocol. Other settings may still work."""
@@ -101,6 +104,5 @@ class Tracker(BaseModel):
                 f"scores run from {low:g} to {profile.highest_score:g}, so {self.name} starts from "
                 + ", ".join(f"{name} {value:.4g}" for name, value in moved.items())
             )
-        if "fuse_score" in fields.keys() - given:
-            moved["fuse_score"] = False
+        moved |= dict.fromkeys(fields.keys() & set(FUSING) - given, False)
         return self.changed(**moved) if moved else self

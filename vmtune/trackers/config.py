@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from vmtune.trackers.catalogue import make_tracker as make_tracker
 from vmtune.trackers.steps import Steps
 
 FORMAT = 1
-KEYS = ("format", "tracker", "target", "digest", "parameters")
+KEYS = ("format", "tracker", "target", "digest", "embedder", "parameters")
 
 
 def candidate_trackers(
@@ -144,5 +145,13 @@ def read_config(path: str | Path, *, target: str | None = None, name: str | None
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None
 
 
-def config_text(tracker: Tracker) -> str:
-    return yaml.safe_dump(to_config(tracker), sort_keys=False, allow_unicode=True)
+def config_embedder(path: str | Path) -> Any:
+    """The record of the embedder that a config's thresholds belong to, or None."""
+    with suppress(yaml.YAMLError, ValueError, AttributeError):  # `read_config` names these faults
+        return yaml.safe_load(Path(path).read_bytes()).get("embedder")
+    return None
+
+
+def config_text(tracker: Tracker, embedder: dict[str, Any] | None = None) -> str:
+    config = to_config(tracker) | ({"embedder": embedder} if embedder and tracker.needs_embeddings else {})
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)

@@ -1,0 +1,120 @@
+"""Finding and running ONNX models."""
+
+import os
+import re
+from functools import cache
+from glob import escape
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vmtune.errors import InputError
+from vmtune.footage.store import content_hash
+
+HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?<!\.onnx)(?:/(.+\.onnx))?")
+GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
+TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
+
+
+def optional(package: str) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read at import
+    try:
+        return import_module(package)
+    except ModuleNotFoundError:
+        raise InputError(f"ONNX models need {package}: pip install 'vmtune[onnx]'") from None
+
+
+def model_path(model: str) -> Path:
+    """A file, or `owner/repository` with the path of a file in it where it has several."""
+    if Path(model).is_file():
+        return Path(model)
+    named = HUB_ID.fullmatch(model)
+    if not named or Path(model.split("/")[0]).exists():
+        raise InputError(f"{model}: no such file, nor a Hugging Face id such as owner/repository/model.onnx")
+    return _download(named[1], named[2])
+
+
+def model_digest(model: str) -> str:
+    """Large models keep their weights in a file beside them."""
+    path = model_path(model)
+    return "".join(
+        content_hash(part)[:16] for part in (path, *sorted(path.parent.glob(f"{escape(path.name)}?data")))
+    )
+
+
+@cache
+def _download(repository: str, file: str | None) -> Path:
+    hub = optional("huggingface_hub")
+    if file and isinstance(kept := hub.try_to_load_from_cache(repository, file), str):
+        return Path(kept)
+    try:
+        files = (
+            [file] if file else [name for name in hub.list_repo_files(repository) if name.endswith(".onnx")]
+        )
+        if len(files) == 1:
+            return Path(hub.hf_hub_download(repository, files[0]))
+    except Exception as error:  # the hub's errors and its HTTP client's have no common base
+        raise InputError(
+            f"{repository}: no such file, and Hugging Face does not give it: {_first_line(error)}"
+        ) from None
+    raise InputError(
+        f"{repository} holds {len(files)} ONNX files: name one, as {repository}/{[*files, 'FILE.onnx'][0]}"
+    )
+
+
+class Network:
+    """A model that takes a batch of colour images."""
+
+    def __init__(self, model: str, free_size: tuple[int, int]) -> None:
+        runtime, path, self.name = optional("onnxruntime"), model_path(model), model
+        runtime.disable_telemetry_events()
+        options = runtime.SessionOptions()
+        options.log_severity_level = 4
+        options.add_session_config_entry(
+            "session.intra_op.allow_spinning", "0"
+        )  # the decoder needs the cores
+        providers = [name for name in GPUS if name in runtime.get_available_providers()]
+        try:
+            self._session = runtime.InferenceSession(path, options, [*providers, "CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors have no common base
+            raise InputError(f"{model}: not an ONNX model that can be loaded: {_first_line(error)}") from None
+        inputs = self._session.get_inputs()
+        shape = [side if isinstance(side, int) and side > 0 else None for one in inputs for side in one.shape]
+        if (
+            len(inputs) != 1
+            or len(shape) != 4
+            or 3 not in (shape[1], shape[3])
+            or inputs[0].type not in TYPES
+        ):
+            takes = " and ".join(f"{one.type} {one.shape}" for one in inputs)
+            raise InputError(f"{model}: it takes {takes}, not one batch of colour images")
+        self._input, self.type, self.batch = inputs[0].name, TYPES[inputs[0].type], shape[0]
+        self.channels_first = shape[1] == 3
+        height, width = shape[2:] if self.channels_first else shape[1:3]
+        self.size = (width or free_size[0], height or free_size[1])
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def run(self, images: Any, scale: Any, offset: Any) -> list[Any]:
+        """On 8-bit images, with each channel scaled and offset unless the model takes 8 bits. A fixed batch is padded."""
+        batch = np.zeros((self.batch or len(images), *images.shape[1:]), np.uint8)
+        batch[: len(images)] = images
+        values = batch.transpose(0, 3, 1, 2) if self.channels_first else batch
+        if self.type is not np.uint8:
+            each = (-1, 1, 1) if self.channels_first else (-1,)
+            values = values.astype(np.float32, order="C")
+            values *= np.reshape(scale, each).astype(np.float32)
+            values += np.reshape(offset, each).astype(np.float32)
+        try:
+            outputs = self._session.run(None, {self._input: np.ascontiguousarray(values, self.type)})
+        except Exception as error:
+            raise InputError(f"{self.name}: the model fails: {_first_line(error)}") from None
+        outputs = [np.asarray(output, np.float32) for output in outputs]
+        if not all(np.isfinite(output).all() for output in outputs):
+            raise InputError(f"{self.name}: the model gives NaN or infinite values")
+        return outputs
+
+
+def _first_line(error: Exception) -> str:
+    return [*str(error).strip().splitlines(), type(error).__name__][0]
