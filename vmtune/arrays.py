@@ -18,3 +18,8 @@ Record: TypeAlias = Any
 Four: TypeAlias = tuple[float, float, float, float]
 
 NONE = -1  # in place of an index
+
+
+def blocks(count: int, size: int = 2**14) -> list[slice]:
+    """At least one slice, so that temporary arrays stay small however many rows there are."""
+    return [slice(first, first + size) for first in range(0, max(count, 1), size)]

@@ -6,8 +6,9 @@ import numpy as np
 
 from vmtune.arrays import NONE, Flags, Floats, Ints, Record, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
-from vmtune.kernels.geometry import EPS, area, box_at, corners, intersection, iou, touch
+from vmtune.kernels.geometry import EPS, area, box_at, corners, intersection, iou
 from vmtune.kernels.jit import inline, inner, kernel, routine
+from vmtune.kernels.neighbours import lay_out, placed, touching
 from vmtune.metrics.matching import MATCH, break_preprocessing_tie
 from vmtune.scene import Labels, Role, Tracks
 
@@ -68,12 +69,13 @@ def _pair_boxes(
     label_start, _, roles, _ = truth
     pair_start, counted = np.zeros(len(start), np.int64), np.ones(len(boxes), np.bool_)
     pairs, count = np.empty(2 * len(boxes) + widest**2, PAIR), 0
-    edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest + 1, np.int64)
+    edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest, np.int64)
+    sides = np.empty((4, widest))
     for frame in range(len(start) - 1):
         if count + widest**2 > len(pairs):
             pairs = _doubled(pairs)
         labels, rows = (label_start[frame], label_start[frame + 1]), (start[frame], start[frame + 1])
-        found, doubtful = _pair_frame(truth, labels, boxes, rows, least, pairs[count:], counted, near)
+        found, doubtful = _pair_frame(truth, labels, boxes, rows, least, pairs[count:], counted, sides, near)
         here = pairs[count : count + found]
         if doubtful:
             _drop_ignored(here, roles, labels, rows, counted, edges, columns)
@@ -99,19 +101,18 @@ def _pair_frame(
     least: float,
     pairs: Records,
     counted: Flags,
+    sides: Floats,
     near: Ints,
 ) -> tuple[int, bool]:
     """List one frame's pairs. A track that counts only if it is matched is left uncounted for now."""
     _, label_boxes, roles, min_height = truth
     found, doubtful = 0, False
+    lay_out(sides, label_boxes[labels[0] : labels[1]])
     for row in range(rows[0], rows[1]):
-        own, touching = corners(box_at(boxes, row)), 0
-        for label in range(labels[0], labels[1]):
-            near[touching] = label
-            touching += int(touch(own, corners(box_at(label_boxes, label))))
+        own = corners(box_at(boxes, row))
         counted[row] = not own[3] - own[1] <= min_height + EPS
-        for label in near[:touching]:
-            other = corners(box_at(label_boxes, label))
+        for k in range(touching(sides, labels[1] - labels[0], own, near)):
+            label, other = labels[0] + near[k], placed(sides, near[k])
             overlap = iou(other, own)
             if roles[label] == REGION:
                 if area(own) > EPS and intersection(own, other) / area(own) > 0.5 + EPS:

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Floats, Ints
-from vmtune.kernels.geometry import box_at, corners, iou, touch
-from vmtune.kernels.jit import kernel
+from vmtune.arrays import NONE, Ints
+from vmtune.kernels.neighbours import Contacts
 from vmtune.scene import Detections, Tracks
 
 LEAST_IOU = 0.3
@@ -25,7 +24,7 @@ class Samples(NamedTuple):
 
 def sample_tracks(detections: Detections, tracks: Tracks, most: int) -> Samples:
     """Each box takes the detection that it overlaps most, so tracks from a file score as they do in memory."""
-    under = _detections_under(tracks.start, tracks.boxes, detections.start, detections.boxes)
+    under = _detections_under(tracks, detections)
     identities, first_rows = np.unique(tracks.identity, return_index=True)
     identities = identities[np.argsort(first_rows)]
     place = np.empty(len(tracks.ids), np.int64)
@@ -47,14 +46,9 @@ def sample_tracks(detections: Detections, tracks: Tracks, most: int) -> Samples:
     )
 
 
-@kernel
-def _detections_under(start: Ints, boxes: Floats, detection_start: Ints, detection_boxes: Floats) -> Ints:
-    under = np.full(len(boxes), NONE)
-    for frame in range(len(start) - 1):
-        for row in range(start[frame], start[frame + 1]):
-            own, best = corners(box_at(boxes, row)), LEAST_IOU
-            for detection in range(detection_start[frame], detection_start[frame + 1]):
-                other = corners(box_at(detection_boxes, detection))
-                if touch(own, other) and iou(own, other) > best:
-                    under[row], best = detection, iou(own, other)
+def _detections_under(tracks: Tracks, detections: Detections) -> Ints:
+    rows, found, iou, *_ = Contacts.between(tracks.start, tracks.boxes, detections.start, detections.boxes)
+    best, under = np.full(len(tracks), LEAST_IOU), np.full(len(tracks), NONE)
+    np.maximum.at(best, rows, iou)
+    np.maximum.at(under, rows, np.where(iou == best[rows], found, NONE))
     return under

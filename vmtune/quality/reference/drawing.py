@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats, Ints
+from vmtune.arrays import Flags, Floats, Ints, blocks
 from vmtune.quality.reference.calibration import Calibration
 from vmtune.quality.reference.evidence import boxes_of
 from vmtune.quality.reference.motion import beliefs, blended, scale_of
@@ -55,10 +55,13 @@ def draw(known: Calibration, pieces: Pieces, *, extend: bool) -> Drawing:
         past, future = (
             beliefs(pieces, seen / fps, raw, noise, known.dynamics, entries, way) for way in (1, -1)
         )
-        past = past.take(before).after((frames - seen[before]) / fps, turn[before])
-        future = future.take(after).after((frames - seen[after]) / fps, turn[after])
-        shape, early, late = blended(past, future), frames < seen[before], frames > seen[after]
-        shape[early], shape[late] = future.value[early], past.value[late]
+        shape = np.empty((len(frames), 4))
+        for rows in blocks(len(frames)):
+            a, b, now = before[rows], after[rows], frames[rows]
+            ahead = past.take(a).after((now - seen[a]) / fps, turn[a])
+            back = future.take(b).after((now - seen[b]) / fps, turn[b])
+            early, late = (now < seen[a])[:, None], (now > seen[b])[:, None]
+            shape[rows] = np.select([early, late], [back.value, ahead.value], blended(ahead, back))
         return shape
 
     noise = SMOOTH * known.noise[pieces.rows]

@@ -1,15 +1,18 @@
 """What the detections say, in terms that mean the same for every detector, image size and frame rate."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from vmtune.arrays import Flags, Floats, Ints, Vectors
-from vmtune.kernels.geometry import area, box_at, corners, intersection, iou, touch
-from vmtune.kernels.jit import kernel
+from vmtune.kernels.neighbours import Contacts
 from vmtune.quality.reference.looks import principal_parts
-from vmtune.scene import Scene
+from vmtune.scene import Detections, Scene
 
+STRETCH = 60_000  # boxes
 DUPLICATE_IOU = 0.65
 NESTED, MUCH_WEAKER = (
     0.6,
@@ -44,9 +47,7 @@ class Evidence:
         low, high = np.quantile(detections.scores, [0, 0.9])
         strength = ((detections.scores - low) / (high - low)) if high > low else np.ones(len(detections))
         classes = np.zeros(len(detections), np.int64) if detections.classes is None else detections.classes
-        rows = np.flatnonzero(
-            ~_duplicates(detections.start, detections.boxes, strength, classes) & (strength >= FAINT)
-        )
+        rows = np.flatnonzero(~_duplicates(detections, strength, classes) & (strength >= FAINT))
         boxes, scores = detections.boxes[rows], detections.scores[rows]
         ordered = np.sort(scores)
         ranks = (np.searchsorted(ordered, scores) + np.searchsorted(ordered, scores, "right")) / (
@@ -66,6 +67,23 @@ class Evidence:
             vectors=None if detections.embeddings is None else principal_parts(detections.embeddings, rows),
         )
 
+    def stretches(self) -> Iterator[tuple[int, "Evidence"]]:
+        """Stretches of time with a bounded number of boxes, and the first row of each."""
+        count = len(self.frames) // STRETCH + 1
+        firsts = np.unique(
+            np.searchsorted(self.frames, self.frames[np.arange(count) * len(self.frames) // count])
+        )
+        for first, stop in pairwise([*firsts, len(self.frames)]):
+            columns = {
+                name: getattr(self, name)
+                for name in ("rows", "classes", "shape", "strength", "rank", "vectors")
+            }
+            own: dict[str, Any] = {
+                name: rows[first:stop] for name, rows in columns.items() if rows is not None
+            }
+            frames = self.frames[first:stop] - self.frames[first]
+            yield first, replace(self, frames=frames, length=int(frames[-1]) + 1, **own)
+
     def margin(self, shape: Floats) -> Floats:
         """How far boxes are inside the image, in their own sizes. It is -1 for one that has just left."""
         size = np.exp(shape[:, 2:])
@@ -78,22 +96,11 @@ def boxes_of(shape: Floats) -> Floats:
     return np.hstack([shape[:, :2] - size / 2, size])
 
 
-@kernel
-def _duplicates(start: Ints, boxes: Floats, strength: Floats, classes: Ints) -> Flags:
-    beaten = np.zeros(len(boxes), np.bool_)
-    for frame in range(len(start) - 1):
-        for a in range(start[frame], start[frame + 1]):
-            own = corners(box_at(boxes, a))
-            for b in range(a + 1, start[frame + 1]):
-                other = corners(box_at(boxes, b))
-                if touch(own, other) and classes[a] == classes[b]:
-                    weak, strong = (b, a) if strength[b] <= strength[a] else (a, b)
-                    nested = (
-                        intersection(own, other) > NESTED * min(area(own), area(other))
-                        and iou(own, other) > 0.1
-                    )
-                    if iou(own, other) > DUPLICATE_IOU or (
-                        nested and strength[weak] < MUCH_WEAKER * strength[strong]
-                    ):
-                        beaten[weak] = True
-    return beaten
+def _duplicates(detections: Detections, strength: Floats, classes: Ints) -> Flags:
+    a, b, iou, *covered = Contacts.between(
+        detections.start, detections.boxes, detections.start, detections.boxes
+    )
+    weaker = (strength[a] < strength[b]) | ((strength[a] == strength[b]) & (a > b))
+    echo = (np.maximum(*covered) > NESTED) & (iou > 0.1) & (strength[a] < MUCH_WEAKER * strength[b])
+    beaten = weaker & (classes[a] == classes[b]) & (echo | (iou > DUPLICATE_IOU))
+    return np.bincount(a[beaten], minlength=len(detections)) > 0

@@ -5,7 +5,7 @@ Boxes of one piece show how one object varies, and boxes of one frame show how o
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats, Ints, Vectors
+from vmtune.arrays import Flags, Floats, Ints, Vectors, blocks
 from vmtune.kernels.jit import kernel
 from vmtune.quality.mixture import MAX_STEPS, TOLERANCE, fit_mixture
 from vmtune.quality.reference.pieces import Pieces
@@ -13,7 +13,6 @@ from vmtune.quality.reference.pieces import Pieces
 DIMENSIONS = 64
 SHRINKAGE = 2.0
 SAMPLE = 4000
-BLOCK = 2**14
 LEAST_PAIRS = 10
 CUT = 0.6  # of the way from the strangers' peak to the own one
 
@@ -23,9 +22,9 @@ def principal_parts(embeddings: Vectors, rows: Ints) -> Vectors:
     centre = sample.mean(axis=0)
     axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -DIMENSIONS:]
     parts = np.empty((len(rows), axes.shape[1]), np.float32)
-    for first in range(0, len(rows), BLOCK):
-        block = embeddings[rows[first : first + BLOCK]]
-        parts[first : first + BLOCK] = (block - centre) @ axes * np.any(block, axis=1, keepdims=True)
+    for block in blocks(len(rows), 2048):
+        own = embeddings[rows[block]]
+        parts[block] = (own - centre) @ axes * np.any(own, axis=1, keepdims=True)
     return parts
 
 
@@ -64,9 +63,7 @@ def likeness(a: Vectors, b: Vectors) -> Floats:
 
 
 def likeness_of(a: Vectors, a_rows: Ints, b: Vectors, b_rows: Ints) -> Floats:
-    """In blocks, since a long clip has millions of pairs."""
-    blocks = (slice(first, first + BLOCK) for first in range(0, len(a_rows) + 1, BLOCK))
-    return np.concatenate([likeness(a[a_rows[block]], b[b_rows[block]]) for block in blocks])
+    return np.concatenate([likeness(a[a_rows[block]], b[b_rows[block]]) for block in blocks(len(a_rows))])
 
 
 def strangers(frames: Ints) -> tuple[Ints, Ints]:

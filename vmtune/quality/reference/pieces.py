@@ -25,9 +25,15 @@ class Pieces:
     def __len__(self) -> int:
         return len(self.start) - 1
 
-    def __add__(self, other: "Pieces") -> "Pieces":
-        start = np.append(self.start[:-1], other.start + len(self.rows))
-        return Pieces(np.append(self.rows, other.rows), start, np.append(self.doubt, other.doubt))
+    @staticmethod
+    def concatenate(*parts: "Pieces") -> "Pieces":
+        rows, sizes, doubt = map(
+            np.concatenate, zip(*((part.rows, part.sizes, part.doubt) for part in parts))
+        )
+        return Pieces(rows, np.append(0, np.cumsum(sizes)), doubt)
+
+    def shifted(self, rows: int) -> "Pieces":
+        return Pieces(self.rows + rows, self.start, self.doubt)
 
     @cached_property
     def sizes(self) -> Ints:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints
-from vmtune.kernels.geometry import area, box_at, corners, intersection, iou, touch
-from vmtune.kernels.jit import kernel
+from vmtune.arrays import Floats
+from vmtune.kernels.neighbours import Contacts
 from vmtune.quality.reference.drawing import Drawing
 from vmtune.quality.reference.evidence import Evidence
 from vmtune.quality.reference.network import Features
+from vmtune.scene import Tracks
 
 SCORE_BANDS = 20
 
@@ -31,15 +31,13 @@ def signs_of_life(evidence: Evidence, drawing: Drawing) -> Features:
     each = np.column_stack([strength, rank, persistence, drawing.error])
     local = pieces.nearby_mean(each, round(0.5 * fps) + 1)
     local, overall = (local[before] + local[after]) / 2, pieces.mean(each)[piece]
-    detected, tracks = drawing.detected, drawing.tracks
+    detected = drawing.detected
     beyond = np.maximum(np.maximum(first[piece] - drawing.frames, drawing.frames - last[piece]), 0)
     unseen = np.minimum(np.abs(drawing.frames - seen[before]), np.abs(seen[after] - drawing.frames))
     spread = np.sqrt(
         np.maximum(pieces.mean(shape[:, :2] ** 2) - pieces.mean(shape[:, :2]) ** 2, 0).sum(axis=1)
     )
     standing = (mean_strength**2 * np.sqrt(pieces.sizes))[piece] / (1 + 3 * unseen / fps)
-    crowding = np.empty((len(piece), 3))
-    crowding[tracks.source] = _crowding(tracks.start, tracks.boxes, standing[tracks.source])
     size_error, ratio_error = _oddness(shape, sure, drawing.shape)
     names = ("strength", "rank", "persistence", "error")
     return {
@@ -61,9 +59,7 @@ def signs_of_life(evidence: Evidence, drawing: Drawing) -> Features:
         ),
         "doubt": pieces.doubt[after] * (after > before),
         "margin": evidence.margin(drawing.shape),
-        "overlap": crowding[:, 0],
-        "inside": crowding[:, 1],
-        "around": crowding[:, 2],
+        **dict(zip(("overlap", "inside", "around"), _crowding(drawing.tracks, standing))),
         "size_error": size_error,
         "ratio_error": ratio_error,
     }
@@ -86,17 +82,11 @@ def _oddness(shape: Floats, weight: Floats, drawn: Floats) -> tuple[Floats, Floa
     return np.arcsinh((ground(drawn) @ plane - 1) / scatter), drawn[:, 2] - drawn[:, 3] - ratio
 
 
-@kernel
-def _crowding(start: Ints, boxes: Floats, standing: Floats) -> Floats:
+def _crowding(tracks: Tracks, standing: Floats) -> Floats:
     """Each box's greatest IoU with one of higher standing, its greatest share inside one, and one's inside it."""
-    most = np.zeros((len(boxes), 3))
-    for frame in range(len(start) - 1):
-        for a in range(start[frame], start[frame + 1]):
-            own = corners(box_at(boxes, a))
-            for b in range(start[frame], start[frame + 1]):
-                other = corners(box_at(boxes, b))
-                if touch(own, other) and standing[b] > standing[a]:
-                    most[a, 0] = max(most[a, 0], iou(own, other))
-                    most[a, 1] = max(most[a, 1], intersection(own, other) / area(own))
-                    most[a, 2] = max(most[a, 2], intersection(own, other) / area(other))
+    a, b, *shares = Contacts.between(tracks.start, tracks.boxes, tracks.start, tracks.boxes)
+    drawn, most = np.asarray(tracks.source), np.zeros((3, len(tracks)))
+    a, b = drawn[a], drawn[b]
+    for greatest, share in zip(most, shares):
+        np.maximum.at(greatest, a, share * (standing[b] > standing[a]))
     return most

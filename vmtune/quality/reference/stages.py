@@ -60,29 +60,36 @@ class Groundwork:
 
     @staticmethod
     def of(evidence: Evidence, judge: Judge) -> "Groundwork":
-        pieces = Pieces.singles(len(evidence.frames))
-        for rounds in (ADJACENT, SURE, NEAR):
-            known = Calibration.of(evidence, pieces)
-            pieces = link(known, pieces, judge.same, rounds)
-        if known.vectors is not None:
-            span = max(4, round(LOOK_SECONDS * evidence.fps))
-            pieces = pieces.cut(changes_of_look(known.vectors, pieces, evidence.frames[pieces.rows], span))
-        drawing = draw(known, pieces, extend=False)
-        real = chance(judge.real(drawing, signs_of_life(evidence, drawing)))
-        keep = pieces.mean(real[drawing.detected]) >= LEAST_REAL
-        keep[np.argmax(pieces.sizes)] = True
-        return Groundwork(
-            Calibration.of(evidence, pieces.only(keep)),
-            pieces.only(keep),
-            pieces.only(~keep & (pieces.sizes > 2)),
-        )
+        # Linking single boxes takes the most memory. What the end of a stretch cuts, `linked` joins again.
+        parts = [
+            [pieces.shifted(first) for pieces in _short_pieces(own, judge)]
+            for first, own in evidence.stretches()
+        ]
+        likely, unlikely = (Pieces.concatenate(*kind) for kind in zip(*parts))
+        return Groundwork(Calibration.of(evidence, likely), likely, unlikely)
 
     def linked(self, judge: Judge, cuts: Flags | None = None) -> Pieces:
         """Whole tracks. `cuts` marks links of the likely pieces that are to be decided again."""
         likely = self.likely if cuts is None else self.likely.cut(cuts)
-        return link(self.known, likely, judge.same, DOUBTFUL) + self.unlikely
+        return Pieces.concatenate(link(self.known, likely, judge.same, DOUBTFUL), self.unlikely)
 
     def finish(self, judge: Judge) -> tuple[Drawing, Floats]:
         """The likeliest tracks, and the log odds that each box is real."""
         drawing = draw(self.known, self.linked(judge), extend=True)
         return drawing, judge.real(drawing, signs_of_life(self.known.evidence, drawing))
+
+
+def _short_pieces(evidence: Evidence, judge: Judge) -> tuple[Pieces, Pieces]:
+    """Those that are likely to be real, and those that are not."""
+    pieces = Pieces.singles(len(evidence.frames))
+    for rounds in (ADJACENT, SURE, NEAR):
+        known = Calibration.of(evidence, pieces)
+        pieces = link(known, pieces, judge.same, rounds)
+    if known.vectors is not None:
+        span = max(4, round(LOOK_SECONDS * evidence.fps))
+        pieces = pieces.cut(changes_of_look(known.vectors, pieces, evidence.frames[pieces.rows], span))
+    drawing = draw(known, pieces, extend=False)
+    real = chance(judge.real(drawing, signs_of_life(evidence, drawing)))
+    keep = pieces.mean(real[drawing.detected]) >= LEAST_REAL
+    keep[np.argmax(pieces.sizes)] = True
+    return pieces.only(keep), pieces.only(~keep & (pieces.sizes > 2))

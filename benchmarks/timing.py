@@ -1,0 +1,34 @@
+"""Clocks for calls and for whole commands."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from time import perf_counter, sleep
+from timeit import repeat
+from typing import NamedTuple
+
+import psutil
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # the most that was resident
+
+
+def best_time(work: Callable[[], object], times: int = 3) -> float:
+    return min(repeat(work, number=1, repeat=times))
+
+
+def command(*arguments: object, env: dict[str, str] | None = None) -> Cost:
+    """Of one `vmtune` command, start-up included."""
+    words = [sys.executable, "-m", "vmtune", *map(str, arguments)]
+    started, peak = perf_counter(), 0
+    process = psutil.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, process.memory_info().rss)
+        sleep(0.005)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, words)
+    return Cost(perf_counter() - started, peak / 1e6)
