@@ -1,70 +1,73 @@
-"""The scenes that the benchmarks run on: two real ones, and simulated ones of any size."""
+"""The pass over footage, against decoding alone: python -m benchmarks.footage SCENE [--reid MODEL.onnx]"""
 
+import argparse
+import os
+import tempfile
+from collections import deque
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
+from time import perf_counter
+from unittest.mock import patch
 
+import av
 import numpy as np
 
 import vmtune
-from vmtune.arrays import blocks
-from vmtune.formats.writing import write_detections, write_labels
-from vmtune.scene import number_ids
-
-FEATURES = 512
-HOUR = 108_000  # frames
+from vmtune.footage.models import Network, optional
+from vmtune.footage.reid import FREE_BATCH
+from vmtune.formats import find_scenes
 
 
-class Footage:
-    def __init__(self, scenes: Path, scratch: Path) -> None:
-        self.scenes, self.scratch = scenes, scratch
-        self.small, self.dense = scenes / "PETS09-S2L1-FRCNN", scenes / "MOT17-04-YOLOX"
-
-    @property
-    def crowd(self) -> Path:
-        """200 objects in each frame."""
-        return _simulated(self.scratch / "crowd", frames=200, people=20, tiles=10)
-
-    def square(self, frames: int) -> Path:
-        """About nine boxes a frame, so that `HOUR` has a million."""
-        return _simulated(self.scratch / f"square-{frames}", frames=frames, people=10, tiles=1)
+def best_of(repeats, *works):
+    """Interleaved, so that a busy spell slows all alike."""
+    times = np.zeros((repeats, len(works)))
+    for at in np.ndindex(times.shape):
+        started = perf_counter()
+        works[at[1]]()
+        times[at] = perf_counter() - started
+    return times.min(axis=0)
 
 
-@cache
-def _simulated(folder: Path, frames: int, people: int, tiles: int) -> Path:
-    """Simulated squares side by side, as a MOTChallenge folder with float16 embeddings."""
-    parts = [vmtune.simulate(seed=100 + tile, seconds=frames / 15, people=people) for tile in range(tiles)]
-    width, height = parts[0].size
-    detections, labels = (
-        _side_by_side([getattr(part, kind) for part in parts], width) for kind in ("detections", "labels")
-    )
-    write_detections(detections, folder / "det/det.txt")
-    write_labels(labels, folder / "gt/gt.txt")
-    (folder / "seqinfo.ini").write_text(
-        f"[Sequence]\nframeRate=15\nseqLength={frames}\nimWidth={width * tiles}\nimHeight={height}\n"
-    )
-    wide = np.lib.format.open_memmap(
-        folder / "det/embeddings.npy", "w+", np.float16, (len(detections), FEATURES)
-    )
-    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(FEATURES, detections.embeddings.shape[1])))[0]
-    for rows in blocks(len(detections)):
-        wide[rows] = detections.embeddings[rows] @ axes.T.astype(np.float32)
-    return folder
+def decode(path):
+    with av.open(path) as video:
+        video.streams.video[0].thread_type = "AUTO"
+        deque(video.decode(video=0), maxlen=0)
 
 
-def _side_by_side(tiles: list, width: int):
-    moved = [
-        replace(rows, boxes=(rows.boxes + np.array([tile * width, 0, 0, 0])).round(1))
-        for tile, rows in enumerate(tiles)
+def uncached(files):
+    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, VMTUNE_CACHE=cache):
+        files.load(labels=False)
+
+
+def bare_inference(model, crops):
+    network, session = Network(model, vmtune.Reid().size), optional("onnxruntime").InferenceSession(model)
+    width, height = network.size
+    shape = (3, height, width) if network.channels_first else (height, width, 3)
+    batch = np.ones((network.batch or FREE_BATCH, *shape), network.type)
+    return lambda: [
+        session.run(None, {session.get_inputs()[0].name: batch}) for _ in range(0, crops, len(batch))
     ]
-    names = [
-        name for name in ("boxes", "scores", "embeddings", "roles", "weights") if hasattr(tiles[0], name)
-    ]
-    columns = {name: np.concatenate([getattr(rows, name) for rows in moved]) for name in names}
-    if hasattr(tiles[0], "identity"):
-        columns |= number_ids(
-            np.concatenate([rows.identity * len(tiles) + tile + 1 for tile, rows in enumerate(tiles)])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", nargs="+")
+    parser.add_argument("--reid", default="colour")
+    parser.add_argument("--repeats", type=int, default=3)
+    given = parser.parse_args()
+    for files in (one for one in find_scenes(given.scenes) if one.footage):
+        files = replace(files, reid=vmtune.Reid(given.reid))
+        crops = len(files.load(labels=False).detections)
+        infer = (lambda: None) if given.reid == "colour" else bare_inference(given.reid, crops)
+        decoding, inference, whole = best_of(
+            given.repeats, lambda f=files: decode(f.footage), infer, lambda f=files: uncached(f)
         )
-    return type(tiles[0]).from_rows(
-        np.concatenate([rows.frames for rows in tiles]), tiles[0].length, **columns
-    )
+        with patch("av.open", wraps=av.open) as opened:
+            (again,) = best_of(1, lambda f=files: f.load(labels=False))
+        print(
+            f"{files.name}: decoding {decoding:.2f} s, inference {inference:.2f} s, the pass {whole:.2f} s, "
+            f"ratio {whole / (decoding + inference):.2f}; again {again:.2f} s, opening {opened.call_count} videos"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,5 +1,8 @@
+from .embedding import embed as embed
 from .errors import InputError as InputError
 from .evaluation import evaluate as evaluate
+from .footage import Detector as Detector
+from .footage import Reid as Reid
 from .formats import Reading as Reading
 from .formats import SceneFiles as SceneFiles
 from .formats import load_scene as load_scene

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from vmtune.formats.sources import SceneSource, load_scene
+from vmtune.errors import notice
+from vmtune.formats.embedders import with_embedder
+from vmtune.formats.sources import SceneSource, load, one_source
 from vmtune.scene import Tracks
 from vmtune.scene.profile import Profile
-from vmtune.trackers import Tracker
-from vmtune.trackers.config import resolve_tracker
+from vmtune.trackers import BotSort, Tracker
+from vmtune.trackers.config import config_embedder, resolve_tracker
 
 
 def track(
@@ -17,5 +19,15 @@ def track(
     target: str | None = None,
 ) -> Tracks:
     """Track a scene with a tracker's defaults, with the given settings, or with those of a `best.yaml`."""
-    loaded = load_scene(scene, labels=False)
-    return resolve_tracker(tracker, config, [loaded], target).fitted_to(Profile.of(loaded)).track(loaded)
+    chosen = resolve_tracker(tracker, config, [], target) if tracker or config or target else None
+    source = with_embedder(one_source(scene), config and config_embedder(config), config)
+    loaded = load(source, labels=False, analyse=chosen is None or uses_footage(chosen))
+    chosen = chosen or resolve_tracker(None, None, [loaded])
+    if chosen.follows_camera and loaded.camera_motion is None:
+        notice(f"{loaded.name} has no footage, so {chosen.name} takes its camera to be still")
+    return chosen.fitted_to(Profile.of(loaded)).track(loaded)
+
+
+def uses_footage(tracker: Tracker) -> bool:
+    """BoT-SORT takes embeddings and camera motion wherever there are any."""
+    return tracker.needs_embeddings or tracker.follows_camera or isinstance(tracker, BotSort)

@@ -9,7 +9,9 @@ from pkgutil import iter_modules
 
 from cyclopts import App
 
+from vmtune import progress
 from vmtune.cli import commands
+from vmtune.cli.display import progress_bar
 from vmtune.errors import InputError, as_line, describe, log
 
 app = App(
@@ -27,11 +29,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     handler = _Notices()
     log.addHandler(handler)
     log.setLevel(logging.INFO)
+    shown = progress.display.set(progress_bar)
     try:
         app(arguments)
     except (InputError, OSError) as error:
         sys.exit(f"error: {describe(error)}")
     finally:
+        progress.display.reset(shown)
         log.removeHandler(handler)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 from rich import box
 from rich.console import Console
@@ -26,10 +27,16 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console(width=WIDEST_TABLE).print(table)
 
 
+@cache
+def _bar_console() -> Console:
+    """One for all bars, so that one can open inside another."""
+    return Console(stderr=True)
+
+
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     """Gives a function to call with the work done and the total."""
-    console = Console(stderr=True)
+    console = _bar_console()
     columns = TextColumn(title, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(title, total=None)

@@ -10,9 +10,11 @@ from cyclopts import Parameter, validators
 from vmtune.errors import InputError
 
 if TYPE_CHECKING:
+    from vmtune.footage import Detector, Reid
     from vmtune.formats import SceneFiles
 
 GUESSES = Parameter(group="In place of a guess")
+FOOTAGE = Parameter(group="Footage")
 OWN_FILES = ("detections", "labels", "embeddings", "annotations")
 
 
@@ -37,6 +39,28 @@ class SceneOptions:
     """The one class to keep in labels, detections and tracks, by name or number."""
     detection_class: str | None = None
     """That class in detections and tracks, where they call it something else."""
+    video: Annotated[Path | None, FOOTAGE] = None
+    """A video or a folder of images, in place of video.mp4 or img1."""
+    reid: Annotated[str | None, FOOTAGE] = None
+    """colour, none, or an ONNX Re-ID model as a file or a Hugging Face id. Default: the scene's own, or colour."""
+    reid_mean: Annotated[str | None, FOOTAGE] = None
+    """Taken from each channel once it is scaled to 0..1, as in 0.5,0.5,0.5. Default: ImageNet's."""
+    reid_std: Annotated[str | None, FOOTAGE] = None
+    """Then divides each channel. Default: ImageNet's."""
+    reid_order: Annotated[str | None, FOOTAGE] = None
+    """rgb, the default, or bgr."""
+    reid_size: Annotated[str | None, FOOTAGE] = None
+    """The crop as WxH, for a model that does not fix it. Default: 128x256."""
+    detector: Annotated[str | None, FOOTAGE] = None
+    """An ONNX YOLO model, as a file or a Hugging Face id, in place of detections."""
+    detector_score: Annotated[float | None, FOOTAGE] = None
+    """The least score of a box that it keeps. Default: 0.1."""
+    detector_iou: Annotated[float | None, FOOTAGE] = None
+    """The greatest overlap between its boxes of one class. Default: 0.7."""
+    detector_layout: Annotated[str | None, FOOTAGE] = None
+    """yolov8, yolov5, yolox, end2end or yolov7-end2end. Default: by the output's shape."""
+    detector_features: Annotated[int | None, FOOTAGE] = None
+    """The last so many values of each of its boxes are an embedding."""
     format: Annotated[str | None, GUESSES] = None
     """Of the detections: mot15, mot17, mot20, cvat, visdrone, kitti, detrac, supervision, coco, ultralytics, npy."""
     boxes: Annotated[str | None, GUESSES] = None
@@ -60,13 +84,13 @@ class SceneOptions:
         from vmtune.formats import find_scenes
         from vmtune.formats.folder import loose_scene
 
-        for path in filter(None, (getattr(self, name) for name in OWN_FILES)):
+        for path in filter(None, (getattr(self, name) for name in (*OWN_FILES, "video"))):
             if not path.exists():
                 raise InputError(f"{path}: no such file")
-        scenes = find_scenes(paths) if paths else [loose_scene(self.detections, self.labels)]
-        if len(scenes) > 1 and any(getattr(self, name) for name in OWN_FILES):
+        scenes = find_scenes(paths) if paths else [loose_scene(self.detections, self.labels, self.video)]
+        if len(scenes) > 1 and any(getattr(self, name) for name in (*OWN_FILES, "video")):
             raise InputError(
-                "--detections, --labels, --embeddings and --annotations belong to one scene, not to several"
+                "--detections, --labels, --embeddings, --video and --annotations belong to one scene, not to several"
             )
         if self.detections and self.detections.resolve() != scenes[0].detections.resolve():
             scenes = [replace(scenes[0], embeddings=None)]  # they describe the folder's own detections
@@ -85,19 +109,71 @@ class SceneOptions:
             name: getattr(self, name) for name in (*OWN_FILES, "fps", "object_class", "detection_class")
         }
         stated |= {
-            "size": None if self.size is None else _parse_size(self.size),
+            "footage": self.video,
+            "reid": self._reid(),
+            "detector": self._detector(),
+            "size": _parse_size("--size", self.size),
             "detection_reading": Reading(self.format, self.boxes, self.first_frame),
             "label_reading": Reading(self.label_format, self.label_boxes, self.label_first_frame),
             "track_reading": Reading(self.track_format, self.track_boxes, self.track_first_frame),
         }
         if self.length is not None:
             stated |= {"length": self.length, "length_source": "--length"}
-        return {name: value for name, value in stated.items() if value is not None}
+        return _given(**stated)
+
+    def _reid(self) -> "Reid | None":
+        from vmtune.footage.options import BUILT_IN, GIVEN, Reid
+
+        settings = _given(
+            mean=_parse_channels("--reid-mean", self.reid_mean),
+            std=_parse_channels("--reid-std", self.reid_std),
+            order=self.reid_order,
+            size=_parse_size("--reid-size", self.reid_size),
+        )
+        if settings and self.reid in (None, *BUILT_IN):
+            raise InputError(f"--reid-{next(iter(settings))} needs a model: give it with --reid")
+        if self.reid and self.embeddings:
+            raise InputError("give --embeddings or --reid, not both")
+        return Reid(self.reid, **settings) if self.reid else Reid(GIVEN) if self.embeddings else None
+
+    def _detector(self) -> "Detector | None":
+        from vmtune.footage import Detector
+
+        settings = _given(
+            min_score=self.detector_score,
+            max_iou=self.detector_iou,
+            layout=self.detector_layout,
+            features=self.detector_features,
+        )
+        if settings and not self.detector:
+            raise InputError("the --detector-* options need a model: give it with --detector")
+        if self.detector and (self.detections or self.embeddings):
+            raise InputError(
+                "--detector takes the place of --detections and --embeddings: give one or the other"
+            )
+        return Detector(self.detector, **settings) if self.detector else None
 
 
-def _parse_size(text: str) -> tuple[int, int]:
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _parse_channels(option: str, text: str | None) -> tuple[float, ...] | None:
+    """One number stands for all three."""
+    if text is None:
+        return None
+    try:
+        values = tuple(map(float, text.strip("[]() ").replace(",", " ").split()))
+    except ValueError:
+        raise InputError(f"{option} is {text!r}, but must be numbers, as in 0.5,0.5,0.5") from None
+    return values * 3 if len(values) == 1 else values
+
+
+def _parse_size(option: str, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
     if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN},]\s*(\d{1,9})\s*", text)):
-        raise InputError(f"--size is {text!r}, but must be width x height, as in 1920x1080")
+        raise InputError(f"{option} is {text!r}, but must be width x height, as in 1920x1080")
     return int(sides[1]), int(sides[2])
 
 

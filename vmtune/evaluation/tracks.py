@@ -16,7 +16,7 @@ from vmtune.metrics.comparison import Comparison, Criteria
 from vmtune.metrics.families import FAMILIES, spelling
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers import Tracker
-from vmtune.tracking import track
+from vmtune.tracking import track, uses_footage
 
 TrackSource = Tracks | Tracker | str | Path
 """A tracker is run and timed. A folder holds a file named after each scene."""
@@ -96,10 +96,11 @@ def one_scene(scene: SceneSource) -> SceneFiles | Scene:
     return first
 
 
-def load_with(source: SceneFiles | Scene, result: TrackSource | None) -> Scene:
+def load_with(source: SceneFiles | Scene, result: TrackSource | None, *, analyse: bool = False) -> Scene:
     """A file of tracks counts towards an unstated length, and with labels it needs no detections."""
     is_file = isinstance(result, str | Path) and isinstance(source, SceneFiles)
-    return load(replace(source, tracks=result) if is_file else source)  # type: ignore[arg-type]
+    analyse = analyse or (isinstance(result, Tracker) and uses_footage(result))
+    return load(replace(source, tracks=result) if is_file else source, analyse=analyse)  # type: ignore[arg-type]
 
 
 def tracks_of(source: SceneFiles | Scene, scene: Scene, result: TrackSource) -> Tracks:
@@ -117,7 +118,7 @@ def tracks_of(source: SceneFiles | Scene, scene: Scene, result: TrackSource) -> 
 def _score(
     source: SceneFiles | Scene, result: TrackSource, families: set[str], criteria: Criteria, files: EventFiles
 ) -> Evaluation:
-    scene = files.attach(load_with(source, result))
+    scene = files.attach(load_with(source, result, analyse=source.labels is None))
     tracks, evaluation = tracks_of(source, scene, result), Evaluation()
     if scene.labels is None:
         from vmtune.quality import assess

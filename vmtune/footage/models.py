@@ -97,7 +97,7 @@ class Network:
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     def run(self, images: Any, scale: Any, offset: Any) -> list[Any]:
-        """On 8-bit images, with each channel scaled and offset unless the model takes 8 bits. A fixed batch is padded."""
+        """Each channel of the 8-bit images is scaled and offset, unless the model takes 8 bits."""
         batch = np.zeros((self.batch or len(images), *images.shape[1:]), np.uint8)
         batch[: len(images)] = images
         values = batch.transpose(0, 3, 1, 2) if self.channels_first else batch

@@ -1,13 +1,15 @@
 """A scene on disk: where its parts are, and loading them."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vmtune.errors import InputError, muted
+from vmtune.footage import Detector, Reid
+from vmtune.footage.options import GIVEN
 from vmtune.formats.assembly import SceneFacts, note_lone_move
 from vmtune.formats.classes import Scheme
 from vmtune.formats.embeddings import open_matrix, unit_vectors
+from vmtune.formats.filmed import gather
 from vmtune.formats.reading import CVAT_NAMES, BoxSource
 from vmtune.formats.roles import scoreable
 from vmtune.formats.rows import Kind, Rows
@@ -26,50 +28,60 @@ class SceneFiles(SceneFacts):
     """Tracks that are to be scored. They count towards an unstated length, and labels then need no detections."""
     fault: str | None = None
     """Why the scene cannot be loaded, kept until it is, so that one camera does not stop a fleet."""
-    revision: str = ""
-    """Changes with the files that no path here names: those in a folder, and CVAT's class names."""
+    reid: Reid | None = None
+    """None takes the embeddings that come with the detections, or else the footage's colours."""
+    detector: Detector | None = None
+    """Finds the boxes in the footage, in place of `detections`."""
 
     def __post_init__(self) -> None:
         for name in ("detections", "labels", "embeddings", "tracks", "annotations", "footage"):
             if isinstance(path := getattr(self, name), str):
                 object.__setattr__(self, name, Path(path))
-        states = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in self._unnamed_files()]
-        object.__setattr__(
-            self, "revision", hashlib.sha256(repr(states).encode()).hexdigest() if states else ""
-        )
 
-    def _unnamed_files(self) -> list[Path]:
-        folders = [path for path in (self.detections, self.labels) if path and path.is_dir()]
-        found = [path for folder in folders for path in sorted(folder.rglob("*.[tT][xX][tT]"))]
-        if self.labels and self.labels.name != CVAT_NAMES:
-            found.append(self.labels.parent / CVAT_NAMES)
-        return [path for path in found if path.is_file()]
+    @property
+    def is_fully_stated(self) -> bool:
+        return bool(self.length and self.fps and self.size)
 
     def refuse_as_output(self, out: Path) -> None:
         named = [path for path in vars(self).values() if isinstance(path, Path)]
-        inputs = [*named, *self._unnamed_files(), self.detections.parent.parent / "seqinfo.ini"]
+        named += [Path(choice.model) for choice in (self.reid, self.detector) if choice]
+        inputs = [
+            *named,
+            *parts_of(self.detections),
+            *parts_of(self.labels, is_labels=True),
+            self.detections.parent.parent / "seqinfo.ini",
+        ]
         if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
             raise InputError(f"{out} is one of the scene's own files: choose another --out")
 
-    def load(self, *, labels: bool = True) -> Scene:
-        """Read the scene. With `labels=False` the label file is never opened."""
-        found, truth = self.read(labels=labels, need_detections=not (self.tracks and self.labels and labels))
-        last = self.rows(self.tracks, Kind.TRACKS).last_frame if self.tracks and not self.length else 1
-        return self.assemble(found, truth, last)
+    def load(self, *, labels: bool = True, analyse: bool = True) -> Scene:
+        """Read the scene. With `labels=False` the label file is never opened.
+
+        With `analyse=False`, no embeddings and no camera motion are computed from the footage.
+        """
+        need_detections = not (self.tracks and self.labels and labels)
+        files, found, truth, motion, embedder = gather(
+            self, labels=labels, need_detections=need_detections, analyse=analyse
+        )
+        last = files.rows(self.tracks, Kind.TRACKS).last_frame if self.tracks and not files.length else 1
+        if truth and files.length:
+            refuse_past_length(truth, files.length, files.length_source)
+        return replace(files.assemble(found, truth, last), camera_motion=motion, embedder=embedder)
 
     def read(self, *, labels: bool, need_detections: bool) -> tuple[Rows | None, Rows | None]:
         """The rows of the detections, with their embeddings, and of the labels."""
         if self.fault:
             raise InputError(self.fault)
         found = None
-        if self.detections.exists():
+        if self.detections.exists() and not self.detector:
             found = self.rows(self.detections, Kind.DETECTIONS)
-            if self.embeddings:
+            if self.embeddings and (self.reid is None or self.reid.model == GIVEN):
                 vectors = unit_vectors(open_matrix(self.embeddings), len(found), self.embeddings)
                 found = replace(found, embeddings=vectors)
         elif need_detections:
             raise InputError(
                 f"{self.detections}: no such file; give the scene's detections with --detections"
+                + (", or find them in the footage with --detector" if self.footage else "")
             )
         return found, self.rows(self.labels, Kind.LABELS) if labels and self.labels else None
 
@@ -82,19 +94,30 @@ class SceneFiles(SceneFacts):
 
     def read_tracks(self, source: BoxSource, scene: Scene) -> Tracks:
         """A tracker's output for this scene, of the chosen class if there is one."""
-        rows = self.rows(source, Kind.TRACKS)
+        stated = replace(self, size=self.size or scene.size)
+        rows = stated.rows(source, Kind.TRACKS)
         refuse_past_length(rows, scene.length, f"{self.name}, by its last box; --length states more")
         needs_names = rows.classes is not None and not rows.scheme.names and self.object_class is not None
         found = truth = None
         if needs_names or rows.first_frame == 0:
             with muted():
-                found, truth = self.read(labels=scene.labels is not None, need_detections=False)
+                found, truth = stated.read(labels=scene.labels is not None, need_detections=False)
         if truth:
             note_lone_move(rows, truth)
         borrowed = _numbering(found, truth) if needs_names else None
         return to_tracks(
             self.of_class(rows, is_known=scene.labels is not None, borrowed=borrowed), scene.length
         )
+
+
+def parts_of(path: Path | None, *, is_labels: bool = False) -> list[Path]:
+    """The files that are read with a box file: those in it if it is a folder, and CVAT's class names."""
+    if path is None:
+        return []
+    found = sorted(path.rglob("*.[tT][xX][tT]")) if path.is_dir() else []
+    if is_labels and path.name != CVAT_NAMES:
+        found.append(path.parent / CVAT_NAMES)
+    return [part for part in found if part.is_file()]
 
 
 def _numbering(found: Rows | None, truth: Rows | None) -> Scheme:

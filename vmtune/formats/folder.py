@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vmtune.errors import InputError
+from vmtune.footage.decoding import VIDEOS, images_in
 from vmtune.formats.files import SceneFiles
 from vmtune.formats.limits import MAX_FRAMES, read_bytes
 from vmtune.formats.table import to_number
@@ -15,13 +16,15 @@ from vmtune.formats.text import lines_of
 
 DEPTH = 3
 """A benchmark as it is downloaded has MOT17/train/MOT17-02."""
-IMAGES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
 
 
 def find_scenes(paths: Iterable[str | Path]) -> list[SceneFiles]:
-    """Each path is a MOTChallenge folder, or a folder of them."""
+    """Each path is a MOTChallenge folder, a folder of them, or a video."""
     scenes: list[SceneFiles] = []
     for path in map(Path, paths):
+        if path.is_file() and path.suffix.lower() in VIDEOS:
+            scenes.append(loose_scene(None, None, path))
+            continue
         if not path.is_dir():
             hint = "not a scene folder; give a loose file with --detections or --labels"
             raise InputError(f"{path}: {hint if path.exists() else 'no such folder'}")
@@ -31,21 +34,36 @@ def find_scenes(paths: Iterable[str | Path]) -> list[SceneFiles]:
     return scenes
 
 
-def loose_scene(detections: Path | None, labels: Path | None) -> SceneFiles:
+def loose_scene(detections: Path | None, labels: Path | None, footage: Path | None = None) -> SceneFiles:
     """A scene of files outside a scene folder."""
-    if (first := detections or labels) is None:
-        raise InputError("name a scene folder, or give --detections")
+    if (first := detections or footage or labels) is None:
+        raise InputError("name a scene folder, or give --detections or --video")
     name = Path(os.path.abspath(first)).stem  # noqa: PTH100 (resolving would take a link's target's name)
-    files = SceneFiles(name=name, detections=detections or first.parent / name / "det.txt", labels=labels)
+    files = SceneFiles(
+        name=name, detections=detections or first.parent / name / "det.txt", labels=labels, footage=footage
+    )
     return replace(files, **_kitti_length(labels)) if labels else files
 
 
 def _scene_folders(folder: Path, depth: int) -> list[Path]:
-    if (folder / "det").is_dir() or (folder / "seqinfo.ini").is_file() or (folder / "gt/gt.txt").is_file():
+    if (
+        (folder / "det").is_dir()
+        or (folder / "seqinfo.ini").is_file()
+        or (folder / "gt/gt.txt").is_file()
+        or _footage_in(folder)
+    ):
         return [folder]
     inside = sorted(filter(Path.is_dir, folder.iterdir())) if depth else []
     visible = [path for path in inside if not path.name.startswith((".", "__MACOSX"))]
     return [scene for path in visible for scene in _scene_folders(path, depth - 1)]
+
+
+def _footage_in(folder: Path) -> Path | None:
+    videos, images = (
+        [p for p in sorted(folder.glob("video.*")) if p.suffix.lower() in VIDEOS],
+        folder / "img1",
+    )
+    return videos[0] if videos else images if images.is_dir() and images_in(images) else None
 
 
 def _files_of(folder: Path) -> SceneFiles:
@@ -57,17 +75,16 @@ def _files_of(folder: Path) -> SceneFiles:
         detections=first("det/det.txt", "det/det.*") or folder / "det/det.txt",
         labels=first("gt/gt.txt", "gt/gt.*"),
         embeddings=first("det/embeddings.npy"),
-        footage=first("video.*", "img1"),
+        footage=_footage_in(folder),
     )
     try:
         files = replace(files, **_read_seqinfo(folder / "seqinfo.ini"))
     except InputError as error:
         return replace(files, fault=str(error))
     if files.length is None and files.footage and files.footage.is_dir():
-        images = [
-            p for p in files.footage.iterdir() if p.suffix.lower() in IMAGES and not p.name.startswith(".")
-        ]
-        return replace(files, length=len(images) or None, length_source=f"the images in {files.footage.name}")
+        return replace(
+            files, length=len(images_in(files.footage)), length_source=f"the images in {files.footage.name}"
+        )
     return files
 
 

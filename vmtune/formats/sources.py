@@ -29,18 +29,22 @@ def files_or_scenes(given: SceneSource | Sequence[SceneSource]) -> list[SceneFil
     return found
 
 
-def load(source: SceneFiles | Scene, *, labels: bool = True) -> Scene:
+def load(source: SceneFiles | Scene, *, labels: bool = True, analyse: bool = True) -> Scene:
     if isinstance(source, SceneFiles):
-        return source.load(labels=labels)
+        return source.load(labels=labels, analyse=analyse)
     return source if labels or source.labels is None else replace(source, labels=None)
 
 
-def load_scene(source: SceneSource, *, labels: bool = True) -> Scene:
-    """Read one scene. With `labels=False` its label file is never opened."""
+def one_source(source: SceneSource) -> SceneFiles | Scene:
     found = files_or_scenes(source)
     if len(found) > 1:
         raise InputError(f"{source} holds {len(found)} scenes: name one of them")
-    return load(found[0], labels=labels)
+    return found[0]
+
+
+def load_scene(source: SceneSource, *, labels: bool = True, analyse: bool = True) -> Scene:
+    """Read one scene. `labels=False` never opens its labels, and `analyse=False` computes nothing from footage."""
+    return load(one_source(source), labels=labels, analyse=analyse)
 
 
 def make_scene(

@@ -4,24 +4,35 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from vmtune.footage.analysis import Footage
 from vmtune.formats.files import SceneFiles
+from vmtune.formats.filmed import scale_to, with_header, with_length
 from vmtune.formats.rows import Rows
 from vmtune.scene import Detections, Labels, Role
 
 
 def summarise(files: SceneFiles) -> dict[str, str]:
     """Load the scene, as any command would, and describe each of its parts."""
-    found, truth = files.read(labels=True, need_detections=files.labels is None)
+    footage = Footage(files.footage) if files.footage and not files.fault else None
+    files = with_header(files, footage) if footage else files
+    found, truth = files.read(labels=True, need_detections=not (files.labels or footage))
+    if footage:
+        scale_to(footage, files.size, found)
+        files = files if files.length else with_length(files, footage, footage.length(), found)
     scene = files.assemble(found, truth)
     vectors = scene.detections.embeddings
     return {
         "frames": f"{scene.length:,}, from {files.length_source if files.length else 'the last box'}",
         "rate": f"{scene.fps:g} fps{'' if files.fps else ', assumed'}; {scene.length / scene.fps:,.1f} s",
         "size": "{}x{}".format(*scene.size) if scene.size else "not stated",
-        "detections": "none: give --detections" if found is None else _detections(scene.detections, found),
+        "detections": "none: give --detections or --detector"
+        if found is None
+        else _detections(scene.detections, found),
         "scores": _scores(scene.detections),
         "classes": (found and found.class_list()) or "none",
-        "embeddings": "none" if vectors is None else f"{vectors.shape[1]} values for each box",
+        "embeddings": ("from the footage, when first needed" if footage else "none")
+        if vectors is None
+        else f"{vectors.shape[1]} values for each box",
         "labels": "none"
         if scene.labels is None or truth is None
         else "; ".join(_labels(scene.labels, truth)),

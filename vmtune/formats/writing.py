@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vmtune.errors import notice
-from vmtune.scene import Boxes, Detections, Labels, Role, Tracks
+from vmtune.scene import Boxes, Detections, Labels, Role, Scene, Tracks
 
 # Flag, class and visibility, as MOT17 has them.
 _LABEL_ENDS = {Role.SCORED: "1,1,1", Role.UNSCORED: "0,1,1", Role.DISTRACTOR: "0,8,1"}
@@ -30,6 +30,19 @@ def write_labels(labels: Labels, path: str | Path) -> None:
         )
     ends = (_LABEL_ENDS[Role(role)] for role in objects.roles.tolist())
     _write(objects, objects.ids[objects.identity].tolist(), ends, path)
+
+
+def write_scene(scene: Scene, folder: Path) -> None:
+    """A MOTChallenge folder, without the footage."""
+    write_detections(scene.detections, folder / "det/det.txt")
+    if scene.detections.embeddings is not None:
+        np.save(folder / "det/embeddings.npy", scene.detections.embeddings)
+    if scene.labels is not None:
+        write_labels(scene.labels, folder / "gt/gt.txt")
+    size = "imWidth={}\nimHeight={}\n".format(*scene.size) if scene.size else ""
+    (folder / "seqinfo.ini").write_text(
+        f"[Sequence]\nframeRate={scene.fps}\nseqLength={scene.length}\n{size}"
+    )
 
 
 def _class_fields(rows: Boxes) -> Iterable[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class Scene:
     """A video file or a folder of images."""
     camera_motion: Floats | None = None
     """For each frame, the 2x3 similarity that takes a pixel of the frame before to its place in this one."""
+    embedder: dict[str, Any] | None = None
+    """What made the embeddings, as configs record it. None for a scene made from arrays."""
 
     def __post_init__(self) -> None:
         if self.camera_motion is not None and self.camera_motion.shape != (self.length, 2, 3):

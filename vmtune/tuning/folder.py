@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from vmtune.errors import InputError, notice
 from vmtune.trackers.config import config_text
-from vmtune.tuning.inputs import Input
+from vmtune.tuning.inputs import Input, shared_embedder
 from vmtune.tuning.result import FORMAT, RESULT, Tuning, read_record
 from vmtune.tuning.settings import Provenance, Record, Settings
 
@@ -110,10 +110,11 @@ def begin(folder: Path, plan: Plan) -> Tuning | None:
 
 def finish(folder: Path, result: Tuning) -> None:
     """The result is written last, since it marks the run as finished."""
-    write_whole(folder / BEST, config_text(result.best))
+    embedder = shared_embedder(result.inputs)
+    write_whole(folder / BEST, config_text(result.best, embedder))
     for place, trial in enumerate(result.front, 1):
         (folder / FRONT).mkdir(exist_ok=True)
-        write_whole(folder / FRONT / f"{place}.yaml", config_text(trial.tracker))
+        write_whole(folder / FRONT / f"{place}.yaml", config_text(trial.tracker, embedder))
     write_whole(folder / RESULT, result.model_dump_json(indent=2))
     (folder / LEDGER).unlink(missing_ok=True)
 

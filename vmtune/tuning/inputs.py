@@ -10,7 +10,10 @@ import numpy as np
 
 from vmtune.arrays import Floats
 from vmtune.events.scenes import EventFiles, EventScene
+from vmtune.footage.options import identity
+from vmtune.footage.store import content_hash, key_of
 from vmtune.formats import SceneFiles
+from vmtune.formats.files import parts_of
 from vmtune.scene import Boxes, Scene
 from vmtune.scene.profile import Profile
 from vmtune.tuning.clips import Clip
@@ -30,6 +33,7 @@ class Input(Record):
     traits: Traits
     events: EventFiles | None = None
     """Where the run read any."""
+    embedder: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +60,13 @@ def survey(
             key: path.absolute() for key, path in vars(source).items() if isinstance(path, Path)
         }
         files = replace(source, **paths)
-        hashes = {key: hash_path(path) for key, path in paths.items() if labels or key != "labels"}
-        options = {key: value for key, value in vars(source).items() if key not in {*paths, "labels"}}
-        hashes["options"] = hashlib.sha256(repr(options).encode()).hexdigest()
+        hashes = _hash_files(source, scene, labels=labels)
     else:
         hashes = {"detections": _hash_rows(source.detections)}
         if labels and source.labels is not None:
             hashes["labels"] = _hash_rows(source.labels)
         if source.footage and source.footage.exists():
-            hashes["footage"] = hash_path(source.footage)
+            hashes["footage"] = content_hash(source.footage)
     if events and isinstance(scene, EventScene):
         truth = scene.truth and (scene.truth.types.tolist(), scene.truth.times.tolist())
         for part, content in (("event rules", scene.rules), ("true events", truth)):
@@ -78,6 +80,7 @@ def survey(
         boxes=len(scene.detections),
         traits=traits_of(scene),
         events=events,
+        embedder=scene.embedder,
     )
     has_embeddings = scene.detections.embeddings is not None
     return Surveyed(
@@ -85,13 +88,21 @@ def survey(
     )
 
 
-def hash_path(path: Path) -> str:
-    """A folder of images is known by their names and sizes."""
-    if path.is_dir():
-        listing = sorted((image.name, image.stat().st_size) for image in path.iterdir())
-        return hashlib.sha256(repr(listing).encode()).hexdigest()
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _hash_files(source: SceneFiles, scene: Scene, *, labels: bool) -> dict[str, str]:
+    """A part's hash covers the files inside it, and for labels the class names beside them."""
+    unread = {"labels"} if not labels else set()
+    unread |= {"detections", "embeddings"} if source.detector else set()
+    paths = {key: path for key, path in vars(source).items() if isinstance(path, Path)}
+    hashes = {key: content_hash(path) for key, path in paths.items() if key not in unread}
+    for key in hashes.keys() & {"detections", "labels"}:
+        if inside := parts_of(paths[key], is_labels=key == "labels"):
+            hashes[key] = key_of(hashes[key], [(part.name, content_hash(part)) for part in inside])
+    if source.detector:
+        hashes["detections"] = _hash_rows(scene.detections)
+    if source.reid and scene.embedder:
+        hashes["embedder"] = key_of(identity(scene.embedder))
+    options = {key: value for key, value in vars(source).items() if key not in {*paths, "labels"}}
+    return hashes | {"options": hashlib.sha256(repr(options).encode()).hexdigest()}
 
 
 def _hash_rows(rows: Boxes) -> str:
@@ -102,6 +113,12 @@ def _hash_rows(rows: Boxes) -> str:
             np.ascontiguousarray(value).data if isinstance(value, np.ndarray) else repr(value).encode()
         )
     return digest.hexdigest()
+
+
+def shared_embedder(inputs: Sequence[Input]) -> dict[str, Any] | None:
+    """The one embedder that all the scenes have, if there is one."""
+    first, *others = (one.embedder for one in inputs)
+    return first if first and all(other and identity(other) == identity(first) for other in others) else None
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -6,17 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from vmtune.errors import InputError, notice
+from vmtune.errors import InputError, doubt, notice
 from vmtune.events.scenes import EventFiles
 from vmtune.formats import SceneFiles
+from vmtune.formats.embedders import with_embedder
 from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
 from vmtune.trackers import Tracker
 from vmtune.trackers.base import TrackerFailure
-from vmtune.trackers.config import candidate_trackers
+from vmtune.trackers.config import candidate_trackers, config_embedder
 from vmtune.tuning.folder import Plan
 from vmtune.tuning.goal import Goal
-from vmtune.tuning.inputs import Surveyed, survey
+from vmtune.tuning.inputs import Surveyed, shared_embedder, survey
 from vmtune.tuning.measures import default_measure
 from vmtune.tuning.result import Tuning
 from vmtune.tuning.scoring import Scorer
@@ -39,6 +40,14 @@ class Request:
     events: EventFiles
     search: dict[str, Any]
     """The rest of the `Settings`."""
+
+    def with_its_embedder(self, source: SceneFiles | Scene) -> SceneFiles | Scene:
+        """Settings that the run starts from are judged on the embedder that they belong to."""
+        if self.baseline:
+            source = with_embedder(source, config_embedder(self.baseline), self.baseline)
+        if self.earlier and self.earlier.best.needs_embeddings:
+            source = with_embedder(source, shared_embedder(self.earlier.inputs), "the run to start from")
+        return source
 
     def candidates(self, *, has_embeddings: bool) -> list[Tracker]:
         """An earlier run's recommendation is the baseline, unless the user names another."""
@@ -65,6 +74,7 @@ class Intake:
         self, sources: Sequence[SceneFiles | Scene], names: Sequence[str], request: Request, workers: Workers
     ) -> None:
         self._names, self._request, self._workers = names, request, workers
+        sources = [request.with_its_embedder(source) for source in sources]
         unlabelled = sum(source.labels is None for source in sources)
         if not request.objective and 0 < unlabelled < len(sources):
             notice(
@@ -80,7 +90,7 @@ class Intake:
         while True:
             if not self.scenes:
                 raise InputError(next(iter(self.broken.values())))
-            trackers = request.candidates(has_embeddings=all(scene.has_embeddings for scene in self.scenes))
+            trackers = request.candidates(has_embeddings=self._shares_embeddings())
             usable = self._usable(trackers[0].fitted_to(Profile.pooled([s.profile for s in self.scenes])))
             if len(usable) == len(self.scenes):
                 break
@@ -108,6 +118,17 @@ class Intake:
     def close(self) -> None:
         self.scorer.close()
         self.reporter.close()
+
+    def _shares_embeddings(self) -> bool:
+        if not all(scene.has_embeddings for scene in self.scenes):
+            return False
+        known = [scene.input for scene in self.scenes if scene.input.embedder]
+        if known and not shared_embedder(known):
+            doubt(
+                "the scenes have different embedders, which no one threshold suits; --reid gives all the same"
+            )
+            return False
+        return True
 
     def _survey(self) -> list[Surveyed]:
         # In a fleet that is partly labelled, each labelled camera's own search reads its labels.

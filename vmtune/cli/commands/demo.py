@@ -1,5 +1,6 @@
 """`vmtune demo`"""
 
+from dataclasses import replace
 from pathlib import Path
 
 import vmtune
@@ -13,16 +14,24 @@ def command(*, out: Path | None = None) -> None:
     Args:
         out: The folder for the run. Default: a new one under runs/.
     """
+    from vmtune.formats.writing import write_scene
+    from vmtune.rendering import render
+
     out = out or new_run_folder("demo")
-    scene = vmtune.simulate()
+    scene, clip = vmtune.simulate(), out / "simulated"
+    if not (clip / "seqinfo.ini").exists():
+        clip.mkdir(parents=True, exist_ok=True)
+        render(scene, clip / "video.mp4")
+        write_scene(replace(scene, labels=None, detections=replace(scene.detections, embeddings=None)), clip)
     say(f"These data are simulated: {scene.length / scene.fps:.0f} s of people crossing a square.")
+    say(f"The video and the boxes are in {clip}; appearance comes from the video's colours.")
     with progress_bar("tuning without labels") as progress:
         result = vmtune.tune(
-            scene, tracker="deepsort", objective="est-idf1", split="none", out=out, progress=progress
+            clip, tracker="deepsort", objective="est-idf1", split="none", out=out, progress=progress
         )
     show_tuning(result)
     before, after = (
-        vmtune.evaluate(scene, tracker.track(scene))["IDF1"]
+        vmtune.evaluate(scene, vmtune.track(clip, tracker))["IDF1"]
         for tracker in (result.baseline.tracker, result.best)
     )
     say(f"True IDF1, from labels that the tuning never saw: {before:.1f} before, {after:.1f} after.")

@@ -1,7 +1,7 @@
 """`vmtune eval`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -42,16 +42,20 @@ def command(
     """
     from vmtune.evaluation.tracks import SUMMARY, TrackSource, compare, select
 
+    sources: list[Any] = files.find(list(scenes))
     results: list[TrackSource] = [*(tracks or ())]
     if config:
-        from vmtune.trackers import read_config
+        from vmtune.formats.embedders import with_embedder
+        from vmtune.trackers.config import config_embedder, read_config
 
         results += map(read_config, config)
+        for path in config:
+            sources = [with_embedder(source, config_embedder(path), path) for source in sources]
     if not results:
         raise InputError("give --tracks with a tracker's output, or --config with its settings")
     asked = select(measures)[1] if measures else []
     rows = compare(
-        files.find(list(scenes)),
+        sources,
         results,
         measures=[*SUMMARY, *(measures or ["all"] * json)],
         match=match,

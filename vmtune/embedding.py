@@ -1,0 +1,22 @@
+"""Reading a scene's footage ahead of tuning."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from vmtune.errors import InputError
+from vmtune.footage import Detector, Reid
+from vmtune.formats import SceneFiles
+from vmtune.formats.sources import one_source
+from vmtune.scene import Scene
+
+
+def embed(
+    scene: str | Path | SceneFiles, reid: str | Reid | None = None, *, detector: str | Detector | None = None
+) -> Scene:
+    """The scene with its embeddings and camera motion, and without its labels. Results are cached."""
+    files = one_source(scene)
+    if not isinstance(files, SceneFiles) or not files.footage:
+        raise InputError(f"{files.name} has no footage to read: give it with --video")
+    reid = Reid(str(reid)) if isinstance(reid, str | Path) else reid
+    detector = Detector(str(detector)) if isinstance(detector, str | Path) else detector
+    return replace(files, reid=reid or files.reid, detector=detector or files.detector).load(labels=False)

@@ -1,0 +1,177 @@
+"""The one pass over a scene's footage. It computes only the pieces that the cache lacks."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, islice
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from vmtune.arrays import Floats, Ints, Vectors
+from vmtune.footage import decoding
+from vmtune.footage.decoding import Picture
+from vmtune.footage.options import COLOUR, Detector, Reid, identity
+from vmtune.footage.store import Store, key_of
+from vmtune.progress import reporting
+
+PIECE = 100
+"""Frames in one entry of the cache, and so the most that an interruption loses."""
+
+
+class Embedder(Protocol):
+    def see(self, picture: Picture, boxes: Floats) -> None: ...
+    def collect(self) -> Vectors: ...
+
+
+def open_embedder(reid: Reid) -> Embedder:
+    if reid.model == COLOUR:
+        from vmtune.footage.colour import ColourEmbedder
+
+        return ColourEmbedder()
+    from vmtune.footage.reid import OnnxEmbedder
+
+    return OnnxEmbedder(reid)
+
+
+class Placed(NamedTuple):
+    """Boxes in the footage's pixels, sorted by frame."""
+
+    frames: Ints
+    boxes: Floats
+
+    def at(self, frame: int) -> Floats:
+        return self.boxes[slice(*np.searchsorted(self.frames, [frame, frame + 1]))]
+
+
+class Analysis(NamedTuple):
+    camera_motion: Floats
+    detections: Floats | None
+    """A detector's rows, each after its frame."""
+    embeddings: Vectors | None
+
+
+@dataclass(frozen=True)
+class Footage:
+    path: Path
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.path)
+
+    @cached_property
+    def header(self) -> tuple[tuple[int, int], float | None]:
+        """The upright size, and a video's frame rate."""
+        if not (facts := self.path.exists() and self.store.facts("header")):
+            with closing(decoding.pictures(self.path)) as pictures:
+                first = next(pictures)
+            self.store.keep_facts("header", facts := [*first.size, first.fps])
+        return (facts[0], facts[1]), facts[2]
+
+    def length(self) -> int:
+        """Counted by decoding, since headers lie."""
+        if not (length := self.store.facts("length")):
+            self.store.keep_facts("length", length := sum(1 for _ in decoding.pictures(self.path)))
+        return length
+
+    def describe(self, detector: Detector) -> dict[str, Any]:
+        """The `names` of a detector's classes, and the number of `features` that it gives each box."""
+        name = f"detector-{key_of(identity(detector.record()))[:32]}"
+        if not (facts := self.store.facts(name)):
+            from vmtune.footage.detector import OnnxDetector
+
+            model = OnnxDetector(detector)
+            self.store.keep_facts(name, facts := {"names": model.names, "features": model.features})
+        return facts
+
+    def analyse(self, boxes: Placed | Detector, reid: Reid | None, expected: int | None = None) -> Analysis:
+        """`expected` frames size the progress bar."""
+        run = _Pass(self, boxes, reid)
+        pieces = run.cached()
+        if pieces is None:
+            with reporting(f"reading {self.path.name}") as progress:
+                pieces = list(run.computed(lambda done: progress(done, expected and max(done, expected))))
+        joined = {stage: np.concatenate([piece[stage] for piece in pieces]) for stage in run.keys}
+        return Analysis(joined["motion"], joined.get("boxes"), joined.get("looks"))
+
+
+class _Pass:
+    """A piece maps each stage to its rows for `PIECE` frames, or to None while they are unknown."""
+
+    def __init__(self, footage: Footage, boxes: Placed | Detector, reid: Reid | None) -> None:
+        self._footage, self._store, self._boxes, self._reid = footage, footage.store, boxes, reid
+        source = key_of(*boxes) if isinstance(boxes, Placed) else key_of(identity(boxes.record()))
+        self.keys = {"motion": source}
+        if isinstance(boxes, Detector):
+            self.keys["boxes"] = source
+        if reid:
+            self.keys["looks"] = key_of(source, identity(reid.record()))
+
+    def cached(self) -> list[dict[str, Any]] | None:
+        pieces = [self._stored(first) for first in range(0, self._store.facts("length") or 0, PIECE)]
+        return pieces if pieces and all(rows is not None for p in pieces for rows in p.values()) else None
+
+    def computed(self, progress: Callable[[int], None]) -> Iterator[dict[str, Any]]:
+        """Finished pieces are decoded again, since seeking is not exact, but nothing is computed on them."""
+        before, done = None, 0
+        with closing(decoding.pictures(self._footage.path)) as pictures:
+            for first in count(0, PIECE):
+                piece = self._stored(first)
+                fresh: dict[str, Any] = {stage: [] for stage, rows in piece.items() if rows is None}
+                for picture in islice(pictures, PIECE):
+                    self._see(done, before, picture, piece, fresh)
+                    before, done = picture, done + 1
+                    progress(done)
+                if done == first:
+                    break
+                for stage, rows in fresh.items():
+                    piece[stage] = self._embedder.collect() if stage == "looks" else np.concatenate(rows)
+                    self._store.keep_rows(self._name(stage, first), piece[stage])
+                yield piece
+        self._store.keep_facts("length", done)
+
+    def _see(
+        self,
+        frame: int,
+        before: Picture | None,
+        picture: Picture,
+        piece: dict[str, Any],
+        fresh: dict[str, Any],
+    ) -> None:
+        if isinstance(self._boxes, Placed):
+            boxes = self._boxes.at(frame)
+        elif "boxes" in fresh:
+            fresh["boxes"].append(np.insert(self._detector.detect(picture), 0, frame, axis=1))
+            boxes = fresh["boxes"][-1][:, 1:5]
+        else:
+            boxes = piece["boxes"][piece["boxes"][:, 0] == frame, 1:5]
+        if "motion" in fresh:
+            fresh["motion"].append(self._camera.between(before, picture, boxes)[None])
+        if "looks" in fresh:
+            self._embedder.see(picture, boxes)
+
+    def _stored(self, first: int) -> dict[str, Any]:
+        return {stage: self._store.rows(self._name(stage, first)) for stage in self.keys}
+
+    def _name(self, stage: str, first: int) -> str:
+        return f"{stage}-{self.keys[stage][:32]}-{first}"
+
+    @cached_property
+    def _camera(self) -> Any:
+        from vmtune.footage.camera import CameraEstimator
+
+        return CameraEstimator(self._footage.header[0])
+
+    @cached_property
+    def _detector(self) -> Any:
+        from vmtune.footage.detector import OnnxDetector
+
+        assert isinstance(self._boxes, Detector)
+        return OnnxDetector(self._boxes)
+
+    @cached_property
+    def _embedder(self) -> Embedder:
+        assert self._reid
+        return open_embedder(self._reid)

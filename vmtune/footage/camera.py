@@ -1,0 +1,116 @@
+"""Camera motion: phase correlation on a grid of tiles, and a similarity fitted to the tiles that agree."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from vmtune.arrays import Floats
+from vmtune.footage.decoding import Picture
+
+TILE = 64
+GRID = 5, 4
+WORKING_WIDTH = 640
+"""Frames are thinned to about this. The lengths below are in its pixels."""
+STILL = 0.2
+AGREEMENT = 1.0
+LEAST_TEXTURE = 0.5
+LEAST_PEAK = 0.15
+LEAST_TILES = 3
+
+_WINDOW = np.outer(*[np.hanning(TILE + 2)[1:-1]] * 2).astype(np.float32) ** 0.5
+_FREQUENCIES = np.hypot(np.fft.fftfreq(TILE)[:, None], np.fft.rfftfreq(TILE))
+_LOW_PASS = np.exp(-0.5 * (_FREQUENCIES / 0.16) ** 2)  # high frequencies are mostly noise and aliasing
+_LOW_PASS = (_LOW_PASS / np.fft.irfft2(_LOW_PASS)[0, 0]).astype(np.float32)
+_PAIRS = np.triu_indices(GRID[0] * GRID[1], 1)
+
+
+class _Tiles:
+    def __init__(self, picture: Picture, step: int, lefts: Any, tops: Any) -> None:
+        luma, side = picture.planes[0], TILE * step
+        self.picture = picture
+        self.pixels = np.stack([luma[y : y + side : step, x : x + side : step] for x, y in zip(lefts, tops)])
+
+    @cached_property
+    def sample(self) -> Any:
+        return self.pixels[:, ::4].astype(np.int16)
+
+    @cached_property
+    def spectra(self) -> Any:
+        from scipy.fft import rfft2
+
+        values = self.pixels.astype(np.float32)
+        values -= values.mean(axis=(1, 2), keepdims=True)
+        values *= _WINDOW
+        return rfft2(values, overwrite_x=True)
+
+
+class CameraEstimator:
+    """For consecutive frames of one size."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self._step = max(1, min(round(max(size) / WORKING_WIDTH), min(size) // TILE))
+        self._side = TILE * self._step
+        self._last: _Tiles | None = None
+        self._too_small = min(size) < 1.5 * TILE
+        across, down = (np.linspace(0, length - self._side, n).astype(int) for length, n in zip(size, GRID))
+        self._corners = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
+        self._centres = (self._corners @ [1, 1j] + self._side / 2 * (1 + 1j)) / self._step
+
+    def between(self, before: Picture | None, now: Picture, boxes: Floats) -> Floats:
+        """The 2x3 similarity from one frame to the next. Tiles count less where `boxes` cover them."""
+        if before is None or self._too_small:
+            return np.eye(2, 3)
+        old = self._last if self._last and self._last.picture is before else self._tiles(before)
+        new = self._last = self._tiles(now)
+        texture = np.abs(np.diff(new.sample, axis=2)).mean(axis=(1, 2))
+        change = np.abs(new.sample - old.sample).mean(axis=(1, 2))
+        usable = texture > LEAST_TEXTURE
+        if 2 * (change < STILL * texture)[usable].sum() >= usable.sum():  # a fixed camera needs no transform
+            return np.eye(2, 3)
+        shifts, peaks = _shifts(old.spectra, new.spectra)
+        weights = peaks * (peaks > LEAST_PEAK) * usable * (1.05 - self._covered(boxes)) ** 2
+        turn, shift = _fit(self._centres, shifts, weights)
+        if np.abs(turn * self._centres + shift).max() < STILL:
+            return np.eye(2, 3)
+        turn, shift = turn + 1, shift * self._step
+        return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+
+    def _tiles(self, picture: Picture) -> Any:
+        return _Tiles(picture, self._step, *self._corners.T.tolist())
+
+    def _covered(self, boxes: Floats) -> Floats:
+        low = np.maximum(self._corners[:, None], boxes[:, :2])
+        high = np.minimum(self._corners[:, None] + self._side, boxes[:, :2] + boxes[:, 2:])
+        return np.minimum(np.maximum(high - low, 0).prod(axis=2).sum(axis=1) / self._side**2, 1)
+
+
+def _shifts(old: Any, new: Any) -> tuple[Any, Floats]:
+    """Each tile's shift as a complex number, and the height of its peak, which is 1 for a perfect match."""
+    from scipy.fft import irfft2
+
+    cross = new * old.conj()
+    cross *= _LOW_PASS / (np.abs(cross) + np.float32(1e-3))
+    surfaces, tile = irfft2(cross, overwrite_x=True), np.arange(len(cross))[:, None]
+    y, x = np.divmod(surfaces.reshape(len(cross), -1).argmax(axis=1)[:, None], TILE)
+    around = surfaces[tile, (y + np.array([0, 0, 0, -1, 1])) % TILE, (x + np.array([0, -1, 1, 0, 0])) % TILE]
+    logs = np.log(np.maximum(around, 1e-3))  # the peak is Gaussian, so its logarithm is a parabola
+    before, after = logs[:, 1::2], logs[:, 2::2]
+    fine = (after - before) / (2 * np.maximum(2 * logs[:, :1] - before - after, 1e-6))
+    return ((np.hstack([x, y]) + TILE // 2) % TILE - TILE // 2 + fine) @ [1, 1j], around[:, 0]
+
+
+def _fit(places: Any, shifts: Any, weights: Floats) -> tuple[complex, complex]:
+    """`shifts = turn * places + shift`, from the pair of tiles that most others agree with."""
+    one, other = _PAIRS
+    turns = (shifts[one] - shifts[other]) / (places[one] - places[other])
+    errors = np.abs(shifts - shifts[one, None] - turns[:, None] * (places - places[one, None]))
+    agreement = 1 / (1 + (errors / AGREEMENT) ** 2) ** 2
+    best = (agreement @ weights).argmax()
+    if ((errors[best] < 3 * AGREEMENT) & (weights > 0)).sum() < LEAST_TILES:
+        return 0j, 0j
+    shares = agreement[best] * weights
+    shares /= shares.sum()
+    centred = places - shares @ places
+    turn = shares @ (shifts * centred.conj()) / (shares @ np.abs(centred) ** 2)
+    return turn, shares @ (shifts - turn * places)
