@@ -124,7 +124,7 @@ class _Pass:
                     self._see(done, before, picture, piece, fresh)
                     before, done = picture, done + 1
                     progress(done)
-                if done == first:
+                if done <= first:
                     break
                 for stage, rows in fresh.items():
                     piece[stage] = self._embedder.collect() if stage == "looks" else np.concatenate(rows)

@@ -43,7 +43,7 @@ class OnnxDetector:
 
     def detect(self, picture: Picture) -> Floats:
         is_yolox, room = self.layout == "yolox", np.array(self._network.size)
-        size = np.maximum(np.rint(picture.size * (room / picture.size).min()), 1).astype(int)
+        size = np.maximum(np.rint((room / picture.size).min() * np.array(picture.size)), 1).astype(int)
         left, top = (0, 0) if is_yolox else (room - size) // 2
         canvas = np.full((1, room[1], room[0], 3), PADDING, np.uint8)
         shrunk = self._image.fromarray(picture.rgb).resize(size.tolist(), self._image.BILINEAR)
