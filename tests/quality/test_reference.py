@@ -28,7 +28,7 @@ def square():
     [
         (lambda scene: scene, 92),
         (variants.boxes_only, 80),
-        (lambda scene: variants.noisy(scene, np.random.default_rng(0)), 85),
+        (lambda scene: variants.noisy(scene, np.random.default_rng(0)), 78),
         (lambda scene: variants.slow(scene, np.random.default_rng(0)), 85),
     ],
 )

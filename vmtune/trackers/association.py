@@ -1,9 +1,10 @@
 """Matching tracks to detections: a stage offers pairs with a gain each, then accepts the best set."""
 
-from vmtune.arrays import Four, Records
+from vmtune.arrays import Four, Ints, Records
 from vmtune.kernels.assignment import choose_best, set_edge
-from vmtune.kernels.geometry import box_at, corners, iou, touch
+from vmtune.kernels.geometry import corners, iou
 from vmtune.kernels.jit import inline, pasted
+from vmtune.kernels.neighbours import placed, touching
 from vmtune.trackers.lifecycle import kind_of, take
 from vmtune.trackers.state import Frame, State
 
@@ -30,14 +31,19 @@ def offers(state: State) -> Records:
     return state.edges[: state.tally[0].offers]
 
 
+@pasted
+def nearby(state: State, frame: Frame, region: Four) -> Ints:
+    """The detections that touch a region, given as corners."""
+    return state.near[: touching(state.sides, len(frame.boxes), region, state.near)]
+
+
 @inline
 def offer_overlaps(state: State, frame: Frame, slot: int, predicted: Four, floor: float) -> None:
     """Offer a track each free detection, for the IoU that it has above `floor`."""
     own = corners(predicted)
-    for detection in range(len(frame.boxes)):
-        other = corners(box_at(frame.boxes, detection))
-        if touch(own, other) & (state.free[detection] != 0):
-            gain = iou(own, other) - floor
+    for detection in nearby(state, frame, own):
+        if state.free[detection]:
+            gain = iou(own, placed(state.sides, detection)) - floor
             if gain > 0:
                 offer(state, frame, slot, detection, gain)
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vmtune.arrays import NONE, Record, Records
-from vmtune.kernels.geometry import box_at, corners, iou, touch
+from vmtune.kernels.geometry import box_at, corners, iou
 from vmtune.kernels.jit import inline, inner, kernel
-from vmtune.trackers.association import accept_best, offer
+from vmtune.kernels.neighbours import place, placed, touching
+from vmtune.trackers.association import accept_best, nearby, offer
 from vmtune.trackers.gallery import average_distance, update_averages
 from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
 from vmtune.trackers.motion import camera, switched
@@ -103,10 +104,10 @@ def match(state: State, clip: Clip, frame: Frame, stage: int, p: Record) -> None
     for slot, track in enumerate(live(state)):
         if track.match == NONE and joins(track, stage, p):
             own = corners(switched.box_of(track, p))
-            for detection in range(len(frame.boxes)):
-                other, score = corners(box_at(frame.boxes, detection)), frame.scores[detection]
-                if touch(own, other) & (state.free[detection] != 0) & (low <= score) & (score < high):
-                    overlap = iou(own, other)
+            for detection in nearby(state, frame, own):
+                score = frame.scores[detection]
+                if state.free[detection] and low <= score < high:
+                    overlap = iou(own, placed(state.sides, detection))
                     likeness = overlap * score if fused else overlap
                     if p.max_cosine > 0 and stage != WEAK and overlap >= p.close_iou:
                         distance = average_distance(state, clip, slot, frame.first + detection)
@@ -154,15 +155,20 @@ def expire_late(state: State, track: Record, listed_before: int, p: Record) -> N
 @inline
 def remove_duplicates(state: State, p: Record) -> None:
     """Where a seen track lies on a lost one, end the one that was followed for less time."""
-    for lost in live(state):
+    for slot, track in enumerate(live(state)):
+        place(state.sides, slot, corners(switched.box_of(track, p)))
+    for slot, lost in enumerate(live(state)):
         if lost.misses > 0 and not lost.ended:
-            own = corners(switched.box_of(lost, p))
-            for seen in live(state):
-                if seen.misses == 0 and seen.kind == lost.kind:
-                    other = corners(switched.box_of(seen, p))
-                    if touch(own, other) and iou(own, other) > DUPLICATE_IOU:
-                        younger = lost if lost.born + lost.misses > seen.born else seen
-                        younger.ended = True
+            own = placed(state.sides, slot)
+            for other in state.near[: touching(state.sides, state.tally[0].live, own, state.near)]:
+                seen = state.tracks[other]
+                if (
+                    seen.misses == 0
+                    and seen.kind == lost.kind
+                    and iou(own, placed(state.sides, other)) > DUPLICATE_IOU
+                ):
+                    younger = lost if lost.born + lost.misses > seen.born else seen
+                    younger.ended = True
 
 
 @kernel

@@ -8,7 +8,7 @@ from pydantic import Field
 from vmtune.arrays import NONE, Record, Records
 from vmtune.kernels.geometry import box_at
 from vmtune.kernels.jit import inline, inner, kernel
-from vmtune.trackers.association import SLACK, accept_best, admit, offer, offer_overlaps, offers
+from vmtune.trackers.association import SLACK, accept_best, admit, nearby, offer, offer_overlaps, offers
 from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.gallery import gallery_distance
@@ -83,11 +83,9 @@ def offer_lookalikes(state: State, clip: Clip, frame: Frame, slot: int, p: Recor
     """Offer the detections inside both gates, for now with only the motion part of their gain."""
     track = state.tracks[slot]
     noise = xyah.measurement_noise(track, p.box_noise)
-    for detection in range(len(frame.boxes)):
-        motion = xyah.gated_distance(
-            track, box_at(frame.boxes, detection), noise, p.gate, int(p.gated_values)
-        )
-        if (motion <= p.gate) & (state.free[detection] != 0):
+    for detection in nearby(state, frame, xyah.gate_region(track, noise, p.gate)):
+        motion = xyah.distance(track, box_at(frame.boxes, detection), noise, int(p.gated_values))
+        if motion <= p.gate and state.free[detection]:
             row = frame.first + detection
             if gallery_distance(state, clip, track, row, p, p.max_cosine) <= p.max_cosine:
                 offer(state, frame, slot, detection, p.motion_weight * (p.gate - motion) + SLACK)

@@ -7,7 +7,7 @@ from pydantic import Field
 from vmtune.arrays import Record, Records
 from vmtune.kernels.geometry import box_at
 from vmtune.kernels.jit import inline, inner, kernel
-from vmtune.trackers.association import accept_best, admit, offer
+from vmtune.trackers.association import accept_best, admit, nearby, offer
 from vmtune.trackers.gallery import average_distance, update_averages
 from vmtune.trackers.lifecycle import each_frame, live
 from vmtune.trackers.motion import xyah
@@ -31,9 +31,9 @@ def match_lookalikes(state: State, clip: Clip, frame: Frame, p: Record) -> None:
     for slot, track in enumerate(live(state)):
         if track.confirmed:
             noise = xyah.measurement_noise(track, p.box_noise)
-            for detection in range(len(frame.boxes)):
-                motion = xyah.gated_distance(track, box_at(frame.boxes, detection), noise, p.gate, 4)
-                if (motion <= p.gate) & (state.free[detection] != 0):
+            for detection in nearby(state, frame, xyah.gate_region(track, noise, p.gate)):
+                motion = xyah.distance(track, box_at(frame.boxes, detection), noise, 4)
+                if motion <= p.gate and state.free[detection]:
                     looks = average_distance(state, clip, slot, frame.first + detection)
                     cost = (1 - p.motion_weight) * looks + p.motion_weight * motion
                     if cost < p.max_cost:

@@ -6,6 +6,7 @@ import numpy as np
 
 from vmtune.arrays import NONE, Four, Record, Records
 from vmtune.kernels.jit import inline, pasted
+from vmtune.kernels.neighbours import lay_out
 from vmtune.trackers.state import Clip, Frame, State
 
 Step = Callable[[State, Clip, Frame, Record], None]
@@ -22,6 +23,7 @@ def each_frame(step: Step, state: State, clip: Clip, p: Record, first_frame: int
         frame = Frame(
             first, clip.boxes[first:stop], clip.scores[first:stop], clip.classes[first:stop], camera
         )
+        lay_out(state.sides, frame.boxes)
         step(state, clip, frame, p)
         _remove_ended(state)
         index += 1

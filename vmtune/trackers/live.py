@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 
 from vmtune.arrays import NONE, Floats, Ints, Records, Vectors
 from vmtune.errors import InputError
+from vmtune.kernels.jit import kernel
 from vmtune.trackers.state import Clip, Kernel, Memory, State
 
-SPARE_DETECTIONS = 1024
+SPARE_DETECTIONS = 4096
+_BAD_BOXES = "boxes must be rows of left, top, width and height, finite and with an area"
 
 
 class Shown(NamedTuple):
@@ -51,26 +53,35 @@ class LiveTracker:
 
         `camera_motion` is the 2x3 similarity from the last frame to this one, for a tracker with `follow_camera`.
         """
-        boxes, camera = _checked_boxes(boxes), _checked_motion(camera_motion)
-        count = len(boxes)
+        boxes = np.ascontiguousarray(boxes, np.float64)
+        if boxes.shape[1:] != (4,):
+            boxes = _no_boxes(boxes)
+        count, first = len(boxes), self._used
+        scores = np.ones(count) if scores is None else np.ascontiguousarray(scores, np.float64)
+        if scores.shape != (count,):
+            raise InputError(f"each of the {count} boxes needs one score")
         vectors = self._unit_vectors(embeddings, count) if self._memory.embeddings and count else None
-        if self._used + count > len(self._clip.boxes) or count > len(self._state.free):
+        if first + count > len(self._clip.boxes) or count > len(self._state.free):
             self._make_room(count, self._clip.vectors.shape[1] if vectors is None else vectors.shape[1])
-        clip, first = self._clip, self._used
-        rows = slice(first, first + count)
-        clip.boxes[rows], clip.scores[rows] = boxes, _checked_scores(scores, count)
-        clip.classes[rows] = _checked_classes(classes, count)
+            first = self._used
+        clip, state = self._clip, self._state
+        if not _take_in(boxes, scores, first, clip.start, clip.boxes, clip.scores, clip.classes, state.tally):
+            raise InputError(_BAD_BOXES + ", and scores must be finite")
+        if classes is not None and count:
+            clip.classes[first : first + count] = _checked_classes(classes, count)
         if vectors is not None:
-            clip.vectors[rows] = vectors
-        clip.start[0], clip.start[1], self._used = first, rows.stop, rows.stop
+            clip.vectors[first : first + count] = vectors
+        if camera_motion is not None:
+            camera = _checked_motion(camera_motion)
+            clip = clip._replace(camera=camera) if self._follows_camera else clip
+        self._used = first + count
 
-        clip = self._sieve(clip._replace(camera=camera) if self._follows_camera else clip)
-        self._state.tally["shown"] = 0
-        while not self._run(self._state, clip, self._settings, 0):
-            self._state = self._state.grown(detections=len(clip.boxes), widest=len(self._state.free))
-        state, shown = self._state, self._state.shown_start[1]
-        detections = np.maximum(state.shown_source[:shown] - first, NONE)
-        return Shown(state.shown_identity[:shown] + 1, state.shown_boxes[:shown].copy(), detections)
+        clip = self._sieve(clip)
+        while not self._run(state, clip, self._settings, 0):
+            state = self._state = state.grown(detections=len(clip.boxes), widest=len(state.free))
+        return Shown(
+            *_give_out(state.shown_start, state.shown_identity, state.shown_boxes, state.shown_source, first)
+        )
 
     def _unit_vectors(self, embeddings: ArrayLike | None, count: int) -> Vectors:
         vectors = np.asarray([] if embeddings is None else embeddings, np.float32)
@@ -122,34 +133,53 @@ def _empty_clip(size: int, dimensions: int) -> Clip:
     )
 
 
-def _checked_boxes(given: ArrayLike) -> Floats:
-    boxes = np.asarray(given, np.float64)
-    if not boxes.size:
-        return boxes.reshape(0, 4)
-    if boxes.shape[1:] != (4,) or not np.isfinite(boxes).all() or boxes[:, 2:].min() <= 0:
-        raise InputError("boxes must be rows of left, top, width and height, finite and with an area")
-    return boxes
+@kernel
+def _take_in(
+    boxes: Floats,
+    scores: Floats,
+    first: int,
+    start: Ints,
+    all_boxes: Floats,
+    all_scores: Floats,
+    classes: Ints,
+    tally: Records,
+) -> bool:
+    """Append a frame, and say whether it is sound. In NumPy this would cost more than the tracking."""
+    sound = True
+    for row in range(len(boxes)):
+        for k in range(4):
+            all_boxes[first + row, k] = boxes[row, k]
+            sound &= np.isfinite(boxes[row, k]) and (k < 2 or boxes[row, k] > 0)
+        all_scores[first + row], classes[first + row] = scores[row], 0
+        sound &= np.isfinite(scores[row])
+    start[0], start[1], tally[0].shown = first, first + len(boxes), 0
+    return sound
 
 
-def _checked_motion(given: ArrayLike | None) -> Floats:
-    if given is None:
-        return np.empty(0)
+@kernel
+def _give_out(
+    start: Ints, identity: Ints, boxes: Floats, source: Ints, first: int
+) -> tuple[Ints, Floats, Ints]:
+    ids, detections = np.empty(start[1], np.int64), np.empty(start[1], np.int64)
+    for row in range(start[1]):
+        ids[row], detections[row] = identity[row] + 1, max(source[row] - first, NONE)
+    return ids, boxes[: start[1]].copy(), detections
+
+
+def _no_boxes(given: Floats) -> Floats:
+    if given.size:
+        raise InputError(_BAD_BOXES)
+    return given.reshape(0, 4)
+
+
+def _checked_motion(given: ArrayLike) -> Floats:
     motion = np.array(given, np.float64)
     if motion.shape != (2, 3) or not np.isfinite(motion).all() or not motion[:, 0].any():
         raise InputError("camera motion must be a finite 2x3 similarity, such as [[1, 0, dx], [0, 1, dy]]")
     return motion.ravel()
 
 
-def _checked_scores(given: ArrayLike | None, count: int) -> Floats:
-    scores = np.ones(count) if given is None else np.asarray(given, np.float64)
-    if scores.shape != (count,) or not np.isfinite(scores).all():
-        raise InputError(f"each of the {count} boxes needs one finite score")
-    return scores
-
-
-def _checked_classes(given: ArrayLike | None, count: int) -> ArrayLike:
-    if given is None or not count:
-        return 0
+def _checked_classes(given: ArrayLike, count: int) -> ArrayLike:
     classes = np.asarray(given)
     if classes.shape != (count,) or classes.dtype.kind not in "iuf" or (classes % 1 != 0).any():
         raise InputError(f"each of the {count} boxes needs one whole number as its class")

@@ -13,7 +13,7 @@ from pydantic import Field
 from vmtune.arrays import NONE, Four, Record, Records
 from vmtune.kernels.geometry import box_at, corners, iou, touch
 from vmtune.kernels.jit import inline, inner, kernel
-from vmtune.trackers.association import accept_best, admit, offer
+from vmtune.trackers.association import accept_best, admit, nearby, offer
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.gallery import gallery_distance
 from vmtune.trackers.lifecycle import each_frame, kind_of, live, queue_by_misses, rounded, show
@@ -38,9 +38,9 @@ def match_lookalikes(state: State, clip: Clip, frame: Frame, p: Record) -> None:
     for slot, track in enumerate(live(state)):
         if track.confirmed:
             noise = xyah.measurement_noise(track, p.box_noise)
-            for detection in range(len(frame.boxes)):
-                motion = xyah.gated_distance(track, box_at(frame.boxes, detection), noise, p.gate, 4)
-                if (motion <= p.gate) & (state.free[detection] != 0):
+            for detection in nearby(state, frame, xyah.gate_region(track, noise, p.gate)):
+                motion = xyah.distance(track, box_at(frame.boxes, detection), noise, 4)
+                if motion <= p.gate and state.free[detection]:
                     distance = gallery_distance(state, clip, track, frame.first + detection, p, -np.inf)
                     if distance < p.max_cosine:
                         offer(state, frame, slot, detection, p.max_cosine - distance)

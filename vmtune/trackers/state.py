@@ -74,6 +74,8 @@ class State(NamedTuple):
     free: Ints  # for each detection of this frame: whether a track may still take it
     earlier: Ints  # for each detection of the clip: the one before it in its track
     taken_at: Ints  # for each detection of the clip: the frame in which a track took it
+    sides: Floats  # this frame's detections, laid out for `neighbours`
+    near: Ints  # scratch for the same
     edges: Records
     columns: Records
     shown_start: Ints
@@ -94,6 +96,8 @@ class State(NamedTuple):
             free=np.empty(widest, np.int64),
             earlier=np.empty(detections, np.int64),
             taken_at=np.empty(detections, np.int64),
+            sides=np.empty((4, max(tracks, widest))),
+            near=np.empty(max(tracks, widest), np.int64),
             edges=np.empty(tracks * widest, EDGE),
             columns=np.empty(max(tracks, widest), COLUMN),
             shown_start=np.zeros(frames + 1, np.int64),
@@ -115,7 +119,7 @@ class State(NamedTuple):
         )
         pairs: Records = zip(larger, self)
         for new, old in pairs:
-            if old is not self.edges:
+            if old is not self.edges and old is not self.sides:
                 new[: len(old)] = old[: len(new)]
         return larger
 

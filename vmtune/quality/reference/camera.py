@@ -1,4 +1,4 @@
-"""Camera motion from the boxes alone: the part of their movement that they share."""
+"""Camera motion: what the footage shows, if there is any, and then the movement that the boxes still share."""
 
 import numpy as np
 
@@ -13,15 +13,16 @@ OWN_PACE = 3.0  # steps of evidence that an object's own velocity is zero
 
 def common_shift(evidence: Evidence, pieces: Pieces) -> Floats:
     """How far the camera has moved the image by each frame, as a row that adds to a shape."""
-    frames, shape = evidence.frames[pieces.rows], evidence.shape[pieces.rows]
+    frames = evidence.frames[pieces.rows]
+    shape = evidence.shape[pieces.rows] - evidence.camera[frames]
     trust = (0.1 + evidence.strength[pieces.rows]) / np.exp(shape[:, 2] + shape[:, 3])
     before, middle, after = pieces.triples(frames, max(1, round(SWERVE_SECONDS * evidence.fps)))
     steps = np.flatnonzero(pieces.continues & (np.diff(frames, prepend=0) == 1))
-    path = np.zeros((evidence.length, 4))
+    path = evidence.camera.copy()
     for axis, place in enumerate(shape.T[:2]):
         if _shared_part(frames[middle], place[before] - 2 * place[middle] + place[after]) > LEAST_SHARED:
             moved = place[steps] - place[steps - 1]
-            path[:, axis] = np.cumsum(
+            path[:, axis] += np.cumsum(
                 _camera_steps(frames[steps], pieces.owner[steps], moved, trust[steps], evidence.length)
             )
     return path

@@ -40,6 +40,8 @@ class Evidence:
     rank: Floats
     """The share of scores that are lower."""
     vectors: Vectors | None
+    camera: Floats
+    """For each frame, how far the footage shows that the image has moved, as a row that adds to a shape."""
 
     @staticmethod
     def of(scene: Scene) -> "Evidence":
@@ -59,6 +61,7 @@ class Evidence:
             length=scene.length,
             image=np.array([0.0, 0.0, *size]),
             rows=rows,
+            camera=_camera_path(scene),
             classes=classes[rows],
             frames=detections.frames[rows],
             shape=np.hstack([boxes[:, :2] + boxes[:, 2:] / 2, np.log(boxes[:, 2:])]),
@@ -82,13 +85,22 @@ class Evidence:
                 name: rows[first:stop] for name, rows in columns.items() if rows is not None
             }
             frames = self.frames[first:stop] - self.frames[first]
-            yield first, replace(self, frames=frames, length=int(frames[-1]) + 1, **own)
+            camera = self.camera[self.frames[first] : self.frames[stop - 1] + 1]
+            yield first, replace(self, frames=frames, length=int(frames[-1]) + 1, camera=camera, **own)
 
     def margin(self, shape: Floats) -> Floats:
         """How far boxes are inside the image, in their own sizes. It is -1 for one that has just left."""
         size = np.exp(shape[:, 2:])
         room = np.minimum(shape[:, :2] - self.image[:2], self.image[2:] - shape[:, :2]) / size - 0.5
         return np.minimum(room[:, 0], room[:, 1]).clip(-1, 1)
+
+
+def _camera_path(scene: Scene) -> Floats:
+    path, boxes = np.zeros((scene.length, 4)), scene.detections.boxes
+    if scene.camera_motion is not None and scene.camera_moves:
+        middle = np.median(boxes[:, :2] + boxes[:, 2:] / 2, axis=0)
+        path[:, :2] = np.cumsum(scene.camera_motion @ np.append(middle, 1) - middle, axis=0)
+    return path
 
 
 def boxes_of(shape: Floats) -> Floats:

@@ -44,13 +44,19 @@ def measurement_noise(track: Record, box_noise: float) -> Four:
 
 
 @inline
-def gated_distance(track: Record, box: Four, noise: Four, gate: float, values: int) -> float:
-    """The squared Mahalanobis distance of a box, or infinity where its centre alone is past the gate."""
-    left, top, width, height = box
-    across, down = left + width / 2 - track.value[0], top + height / 2 - track.value[1]
-    near_x = across**2 <= gate * (track.value_variance[0] + noise[0])
-    near_y = down**2 <= gate * (track.value_variance[1] + noise[1])
-    return kalman.mahalanobis(track, measure(box), noise, values) if near_x & near_y else np.inf
+def gate_region(track: Record, noise: Four, gate: float) -> Four:
+    """The corners between which a box's centre must lie to pass the gate."""
+    across, down = (
+        (gate * (track.value_variance[0] + noise[0])) ** 0.5,
+        (gate * (track.value_variance[1] + noise[1])) ** 0.5,
+    )
+    return track.value[0] - across, track.value[1] - down, track.value[0] + across, track.value[1] + down
+
+
+@inline
+def distance(track: Record, box: Four, noise: Four, values: int) -> float:
+    """The squared Mahalanobis distance of a box, over so many of the filter's values."""
+    return kalman.mahalanobis(track, measure(box), noise, values)
 
 
 @inline

@@ -3,8 +3,9 @@
 import numpy as np
 
 from vmtune.arrays import Floats, Ints
-from vmtune.kernels.geometry import area, box_at, corners, intersection, touch
+from vmtune.kernels.geometry import area, box_at, corners, intersection
 from vmtune.kernels.jit import inline, kernel
+from vmtune.kernels.neighbours import place, placed, touching
 from vmtune.trackers.state import Clip
 
 
@@ -12,21 +13,19 @@ def filtered(clip: Clip, min_height: float, max_overlap: float) -> Clip:
     """The clip with NaN as the score of each dropped box."""
     if min_height <= 0 and max_overlap >= 1:
         return clip
-    scores, order = clip.scores.copy(), np.empty(len(clip.scores), np.int64)
-    _drop(clip.start, clip.boxes, scores, clip.classes, float(min_height), float(max_overlap), order)
+    scores = clip.scores.copy()
+    _drop(clip.start, clip.boxes, scores, clip.classes, float(min_height), float(max_overlap))
     return clip._replace(scores=scores)
 
 
 @kernel
 def _drop(
-    start: Ints,
-    boxes: Floats,
-    scores: Floats,
-    classes: Ints,
-    min_height: float,
-    max_overlap: float,
-    order: Ints,
+    start: Ints, boxes: Floats, scores: Floats, classes: Ints, min_height: float, max_overlap: float
 ) -> None:
+    widest = 0
+    for frame in range(len(start) - 1):
+        widest = max(widest, start[frame + 1] - start[frame])
+    order, near, sides = np.empty(widest, np.int64), np.empty(widest, np.int64), np.empty((4, widest))
     for frame in range(len(start) - 1):
         count = 0
         for row in range(start[frame], start[frame + 1]):
@@ -35,32 +34,31 @@ def _drop(
             elif max_overlap < 1:
                 _insert_by_score(order, count, scores, row)
                 count += 1
-        _suppress(boxes, scores, classes, order, count, max_overlap)
+        _suppress(boxes, scores, classes, order[:count], max_overlap, sides, near)
 
 
 @inline
-def _insert_by_score(order: Ints, place: int, scores: Floats, row: int) -> None:
-    while place > 0 and scores[order[place - 1]] < scores[row]:
-        order[place] = order[place - 1]
-        place -= 1
-    order[place] = row
+def _insert_by_score(order: Ints, slot: int, scores: Floats, row: int) -> None:
+    while slot > 0 and scores[order[slot - 1]] < scores[row]:
+        order[slot] = order[slot - 1]
+        slot -= 1
+    order[slot] = row
 
 
 @inline
 def _suppress(
-    boxes: Floats, scores: Floats, classes: Ints, order: Ints, count: int, max_overlap: float
+    boxes: Floats, scores: Floats, classes: Ints, order: Ints, max_overlap: float, sides: Floats, near: Ints
 ) -> None:
     """Strongest first, a box stays unless one that has stayed, of its class, covers too much of it."""
     kept = 0
-    for place in range(count):
-        row = order[place]
+    for row in order:
         own, covered = corners(box_at(boxes, row)), False
-        for k in range(kept):
-            other = corners(box_at(boxes, order[k]))
-            if touch(own, other) and (not len(classes) or classes[row] == classes[order[k]]):
-                covered |= intersection(own, other) > max_overlap * area(own)
+        for other in near[: touching(sides, kept, own, near)]:
+            if not len(classes) or classes[row] == classes[order[other]]:
+                covered |= intersection(own, placed(sides, other)) > max_overlap * area(own)
         if covered:
             scores[row] = np.nan
         else:
             order[kept] = row
+            place(sides, kept, own)
             kept += 1
