@@ -1,16 +1,13 @@
-"""The time to load a million rows, with validation and checks, beside a bare `np.loadtxt`.
+"""The time to load a million rows, with validation and checks, beside a bare `np.loadtxt`."""
 
-python -m benchmarks.reading
-"""
-
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from timeit import repeat
 
 import numpy as np
 
+from benchmarks.scenes import Scenes
+from benchmarks.timing import best_time
 from vmtune.cli.display import show_table
 from vmtune.errors import muted
 from vmtune.formats import SceneFiles
@@ -29,11 +26,7 @@ LAYOUTS = {
 }
 
 
-def best_time(work: Callable[[], object]) -> float:
-    return min(repeat(work, number=1, repeat=3))
-
-
-if __name__ == "__main__":
+def run(scenes: Scenes) -> None:
     random = np.random.default_rng(0)
     frames, ids = np.divmod(np.arange(ROWS), IN_A_FRAME)
     corner, sides = random.uniform(0, 1000, (2, ROWS)), random.uniform(20, 200, (2, ROWS))

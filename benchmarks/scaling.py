@@ -1,42 +1,43 @@
-"""How a cross-validated run scales with cores and with scenes: python -m benchmarks.scaling SCENE"""
+"""How a run scales with cores, with scenes and with trials."""
 
 import shutil
-import subprocess
-import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from time import perf_counter, sleep
-
-import psutil
+from tempfile import TemporaryDirectory, mkdtemp
 
 import vmtune
+from benchmarks.scenes import Scenes
+from benchmarks.timing import Cost, command
+from benchmarks.trial import own_trial, tune_time
 from vmtune.cli.display import show_table
 
-FLEETS = (10, 100)
+
+def cores(scenes: Scenes) -> None:
+    scene = vmtune.load_scene(scenes.small)
+    tune_time(scene, 20, split="kfold")  # imports and kernels
+    one, two = (min(tune_time(scene, 300, split="kfold", jobs=jobs) for _ in range(2)) for jobs in (1, 2))
+    whole = command("tune", scenes.small, "--out", mkdtemp(dir=scenes.scratch)).seconds
+    rows = [
+        ("one core, s", one),
+        ("two cores, s", two),
+        ("speed-up", one / two),
+        ("the whole command, s", whole),
+    ]
+    show_table(("5 folds of 300 trials", ""), rows)
 
 
-def seconds_in_process(scene: str, jobs: int) -> float:
-    with TemporaryDirectory() as out:
-        started = perf_counter()
-        vmtune.tune(scene, jobs=jobs, out=out)
-        return perf_counter() - started
+def trials(scenes: Scenes) -> None:
+    scene = vmtune.load_scene(scenes.small)
+    show_table(
+        ("trials", "ms each"), [(n, 1e3 * own_trial(scene, "bytetrack", "idf1", n)) for n in (500, 10_000)]
+    )
 
 
-def whole_command(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the most megabytes in memory."""
-    with TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "vmtune", "tune", *map(str, arguments), "--out", out]
-        started, peak = perf_counter(), 0
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            sleep(0.02)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        return perf_counter() - started, peak / 1e6
+def fleets(scenes: Scenes) -> None:
+    rows = [(count, *fleet_run(scenes.real / "TUD-Stadtmitte-FRCNN", count)) for count in (10, 100)]
+    show_table(("scenes", "seconds", "peak MB"), rows)
 
 
-def fleet_run(scene: str, count: int) -> tuple[float, float]:
+def fleet_run(scene: Path, count: int) -> Cost:
     """Each camera is the scene with its time turned by another amount, so that each is a video of its own."""
     length = vmtune.load_scene(scene).length
     with TemporaryDirectory() as fleet:
@@ -52,16 +53,7 @@ def fleet_run(scene: str, count: int) -> tuple[float, float]:
                 path.write_text(
                     "".join(f"{(int(frame) + turn) % length + 1},{rest}\n" for frame, rest in rows)
                 )
-        return whole_command(fleet, "--trials", 17, "--per-scene")
+        return command("tune", fleet, "--trials", 17, "--per-scene", "--out", Path(fleet, "run"))
 
 
 _no_footage = shutil.ignore_patterns("video.*", "img1")
-
-if __name__ == "__main__":
-    [scene] = sys.argv[1:]
-    vmtune.tune(scene, trials=20)  # imports and kernels
-    one, two = (min(seconds_in_process(scene, jobs) for _ in range(3)) for jobs in (1, 2))
-    rows = [("one core, s", one), ("two cores, s", two), ("speed-up", one / two)]
-    rows.append(("the whole command, s", whole_command(scene)[0]))
-    show_table(("5 folds of 300 trials", ""), rows)
-    show_table(("scenes", "seconds", "peak MB"), [(count, *fleet_run(scene, count)) for count in FLEETS])

@@ -1,11 +1,8 @@
 """CLEAR, Identity and HOTA on arrays in memory, beside TrackEval and motrics.
 
-python -m benchmarks.scoring SCENE...
-
 Each starts from boxes in its own layout, with ignored labels already taken out, and computes the overlaps.
 """
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from timeit import repeat
@@ -15,6 +12,7 @@ import numpy as np
 import trackeval
 
 import vmtune
+from benchmarks.scenes import Scenes
 from vmtune.cli.display import show_table
 from vmtune.metrics import Scores
 from vmtune.scene import Labels, Role, Tracks, number_ids
@@ -69,9 +67,9 @@ def with_trackeval(labels: Labels, tracks: Tracks) -> Scoring:
     return score
 
 
-if __name__ == "__main__":
+def run(scenes: Scenes) -> None:
     table = []
-    for scene in map(vmtune.load_scene, sys.argv[1:]):
+    for scene in map(vmtune.load_scene, (scenes.small, scenes.dense, scenes.crowd)):
         both = scene.labels.where(scene.labels.roles == Role.SCORED), vmtune.track(scene, "sort")
         scorings = {partial(with_vmtune, *both): 30, with_trackeval(*both): 3, with_motrics(*both): 15}
         for scoring, margin in zip(scorings, (0, 1e-9, 0.01)):  # motrics' MOTA is not quite TrackEval's

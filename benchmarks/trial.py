@@ -1,43 +1,106 @@
-"""The cost of one more trial, sampler and journal included, beside `trackers tune`.
+"""The cost of a trial, sampler and journal included, beside other tuners."""
 
-python -m benchmarks.trial SCENE...
-"""
-
-import sys
+from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import vmtune
 from benchmarks import peer_tuner
-from vmtune.cli.display import show_table
+from benchmarks.scenes import Scenes
+from benchmarks.scoring import with_trackeval
+from benchmarks.timing import best_time, command
+from vmtune.cli.display import say, show_table
+from vmtune.export.replay import library_tracks
+from vmtune.scene import Role
+from vmtune.trackers import TRACKERS
+from vmtune.trackers.config import candidate_trackers
 
-OWN_TRIALS, PEER_TRIALS = 400, 10
+RACE = (
+    "TUD-Campus-FRCNN",
+    "TUD-Stadtmitte-FRCNN",
+    "ETH-Sunnyday-FRCNN",
+    "MOT17-09-FRCNN",
+    "PETS09-S2L1-FRCNN",
+)
 
 
-def own_trial(scene: vmtune.Scene, tracker: str, objective: str) -> float:
-    vmtune.tune(scene, tracker=tracker, objective=objective, trials=2, split="none")  # loads the kernels
+def tune_time(scene: vmtune.Scene, trials: int, **options) -> float:
     with TemporaryDirectory() as out:
-        started = perf_counter()
-        vmtune.tune(
-            scene, tracker=tracker, objective=objective, trials=OWN_TRIALS, split="none", jobs=1, out=out
-        )
-        return (perf_counter() - started) / OWN_TRIALS
+        options = {"split": "none", "jobs": 1} | options
+        return best_time(partial(vmtune.tune, scene, trials=trials, out=out, report=False, **options), 1)
 
 
-def peer_trial(scene: vmtune.Scene, tracker: str, objective: str) -> float:
+def own_trial(scene: vmtune.Scene, tracker: str, objective: str, trials: int = 320) -> float:
+    """One more trial: the difference between a long run and a short one."""
+    _, short, long = (
+        tune_time(scene, n, tracker=tracker, objective=objective) for n in (17, 17, 17 + trials)
+    )
+    return (long - short) / trials
+
+
+def peer_trial(scene: vmtune.Scene, objective: str) -> float:
+    trials = 10 if len(scene.detections) < 10_000 else 2
     with TemporaryDirectory() as folder:
         peer_tuner.lay_out([scene], Path(folder))
-        short, long = (
-            peer_tuner.wall_time(Path(folder), tracker, objective, n) for n in (1, 1 + PEER_TRIALS)
-        )
-        return (long - short) / PEER_TRIALS
+        short, long = (peer_tuner.wall_time(Path(folder), "bytetrack", objective, n) for n in (1, 1 + trials))
+        return (long - short) / trials
 
 
-if __name__ == "__main__":
-    rows = []
-    for scene in map(vmtune.load_scene, sys.argv[1:]):
+def deep_sort_realtime_trial(scene: vmtune.Scene, scratch: Path) -> float:
+    """At its defaults, scored by TrackEval from arrays in memory."""
+    [tracker] = candidate_trackers(None, None, has_embeddings=True, target="deep-sort-realtime")
+    (config := scratch / "defaults.json").write_text("{}")
+    labels = scene.labels.where(scene.labels.roles == Role.SCORED)
+    return best_time(lambda: with_trackeval(labels, library_tracks(tracker, config, scene))(), 2)
+
+
+def beside_peers(scenes: Scenes) -> None:
+    small, rows = vmtune.load_scene(scenes.small), []
+    for scene in (small, *map(vmtune.load_scene, (scenes.dense, scenes.crowd))):
         for objective in ("idf1", "hota"):
-            own, peer = own_trial(scene, "sort", objective), peer_trial(scene, "sort", objective)
-            rows.append((scene.name, objective, 1e3 * own, 1e3 * peer, peer / own))
-    show_table(("SORT on", "objective", "vmtune, ms", "trackers, ms", "ratio"), rows)
+            times = own_trial(scene, "bytetrack", objective), peer_trial(scene, objective)
+            rows.append((scene.name, f"bytetrack, {objective}", *times))
+    times = own_trial(small, "deepsort", "hota"), deep_sort_realtime_trial(small, scenes.scratch)
+    rows.append((small.name, "deepsort, hota", *times))
+    table = [(*names, 1e3 * own, 1e3 * peer, peer / own) for *names, own, peer in rows]
+    show_table(("scene", "trial", "vmtune, ms", "peer, ms", "ratio"), table)
+
+
+def race(scenes: Scenes) -> None:
+    """Both tune roboflow's ByteTrack for HOTA on five scenes together, and vmtune scores both results."""
+    paths, folder = [scenes.real / name for name in RACE], scenes.scratch / "race"
+    loaded = [*map(vmtune.load_scene, paths)]
+    peer_tuner.lay_out(loaded, folder)
+    peer_seconds = peer_tuner.wall_time(folder, "bytetrack", "hota", 200)
+    [theirs] = candidate_trackers("bytetrack", folder / "best.json", has_embeddings=False, target="trackers")
+    goal = vmtune.Objective(loaded, theirs, "hota").score(theirs)
+    say(f"trackers tune reaches {goal:.2f} HOTA in {peer_seconds:.0f} s.")
+    options = ["--tracker", "bytetrack", "--target", "trackers", "--objective", "hota", "--split", "none"]
+    command("tune", *paths, *options, "--trials", 2, "--out", folder / "warm")
+    rows = []
+    for trials, seed in product((100, 200, 400), range(3)):
+        out = folder / f"{trials}-{seed}"
+        seconds = command("tune", *paths, *options, "--trials", trials, "--seed", seed, "--out", out).seconds
+        rows.append((trials, seed, vmtune.Tuning.read(out).tuned.score, seconds, peer_seconds / seconds))
+    show_table(("trials", "seed", "HOTA", "seconds", "ratio"), rows)
+
+
+def matrix(scenes: Scenes) -> None:
+    """Each tracker under each objective and each split, beside the peer's ByteTrack trial."""
+    scene = vmtune.load_scene(scenes.small)
+    objectives, splits = (
+        ("idf1", "mota", "hota", "est-idf1", "est-hota", "sqe"),
+        ("holdout", "kfold", "bootstrap"),
+    )
+    rows = [
+        (name, *(1e3 * own_trial(scene, name, objective, 96) for objective in objectives))
+        for name in TRACKERS
+    ]
+    show_table(("ms a trial", *objectives), rows)
+    say(f"A trial of trackers tune takes {1e3 * peer_trial(scene, 'hota'):.0f} ms.")
+    rows = [
+        (name, *(tune_time(scene, 100, tracker=name, split=split, jobs=None) for split in splits))
+        for name in TRACKERS
+    ]
+    show_table(("seconds for 100 trials", *splits), rows)

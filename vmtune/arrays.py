@@ -17,9 +17,15 @@ Record: TypeAlias = Any
 
 Four: TypeAlias = tuple[float, float, float, float]
 
+FIXED_ONE = 2**15 - 1  # a unit vector's 1, where it is kept in 16 bits
 NONE = -1  # in place of an index
 
 
 def blocks(count: int, size: int = 2**14) -> list[slice]:
     """At least one slice, so that temporary arrays stay small however many rows there are."""
     return [slice(first, first + size) for first in range(0, max(count, 1), size)]
+
+
+def as_floats(vectors: Vectors) -> Vectors:
+    """Some rows of a scene's embeddings, which a long clip keeps in 16 bits."""
+    return vectors * np.float32(1 / FIXED_ONE) if vectors.dtype == np.int16 else vectors

@@ -25,7 +25,8 @@ from vmtune.studies.trust import Trust, share_of_gain, trust
 TRIALS = 400
 Variant = Callable[[vmtune.Scene], vmtune.Scene]
 PARTS: dict[str, tuple[str, list[str], Variant]] = {
-    "deepsort": ("deepsort", ["est-idf1", "sqe"], lambda scene: scene),
+    "deepsort": ("deepsort", ["est-idf1"], lambda scene: scene),
+    "sqe": ("deepsort", ["sqe"], lambda scene: scene),
     "bytetrack": ("bytetrack", ["est-idf1"], lambda scene: scene),
     "boxes": ("bytetrack", ["est-idf1"], variants.boxes_only),
     "others": ("deepsort", ["est-hota", "est-mota"], lambda scene: scene),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from vmtune.arrays import as_floats
 from vmtune.errors import InputError
 from vmtune.export.libraries import LIBRARIES
 from vmtune.scene import Scene, Tracks, number_ids
@@ -34,7 +35,7 @@ def library_tracks(tracker: TargetTracker, config: Path, scene: Scene) -> Tracks
     try:
         update = LIBRARIES[tracker.target].start(tracker.name, config, switched_off)
         rows = map(found.rows_of, range(scene.length))
-        shown = [update(corners[row], found.scores[row], embeddings[row]) for row in rows]
+        shown = [update(corners[row], found.scores[row], as_floats(embeddings[row])) for row in rows]
     except Exception as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         raise InputError(f"{tracker.target} could not replay {config} on {scene.name}: {cause}") from error

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Vectors
+from vmtune.arrays import FIXED_ONE, Vectors
 from vmtune.kernels.jit import inline, summation
 
 MEMO_VALUES = 2**25  # 128 MB, of which only the pages that are used become resident
@@ -21,12 +21,18 @@ class Appearance(NamedTuple):
         return Appearance(vectors, np.zeros((count, span), np.float32))
 
 
+@inline
+def unit_of(vectors: Vectors) -> np.float32:
+    """What 1 stands for: long clips keep their vectors as 16-bit integers."""
+    return np.float32(1 / FIXED_ONE if vectors.itemsize == 2 else 1)
+
+
 @summation
 def dot(a: Vectors, b: Vectors) -> np.float32:
     total = np.float32(0)
     for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
+        total += np.float32(a[i]) * np.float32(b[i])
+    return total * unit_of(a) * unit_of(b)
 
 
 @inline

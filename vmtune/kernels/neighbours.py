@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from vmtune.arrays import Floats, Four, Ints
+from vmtune.arrays import NONE, Floats, Four, Ints
 from vmtune.kernels.geometry import area, box_at, corners, intersection, iou, touch
 from vmtune.kernels.jit import inline, inner, kernel
 
@@ -70,6 +70,13 @@ class Contacts(NamedTuple):
         rows, shares = np.empty((2, count), np.int64), np.empty((3, count))
         _list_contacts(*given, rows, shares)
         return Contacts(*rows, *shares)
+
+    def closest(self, count: int, least_iou: float) -> Ints:
+        """For each of `count` rows a, the row b that overlaps it most, or -1 if none reaches `least_iou`."""
+        best, closest = np.full(count, least_iou), np.full(count, NONE)
+        np.maximum.at(best, self.a, self.iou)
+        np.maximum.at(closest, self.a, np.where(self.iou == best[self.a], self.b, NONE))
+        return closest
 
 
 @kernel

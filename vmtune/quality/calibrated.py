@@ -20,7 +20,7 @@ from vmtune.scene import Scene
 SHORT_SECONDS = 0.5
 # As shares of the way from the distance between one object's boxes to that between two objects'.
 MEAN_GAP, DEVIATION, SAME_OBJECT = 0.75, 0.6, 0.4
-FRAGMENTS = 1.2  # online tracks for each offline one
+FRAGMENTS = 1.3  # online tracks for each object that is seen for a second
 REACH_SECONDS = 6.0
 
 
@@ -42,8 +42,10 @@ def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
     )
     own = np.median(_distances(vectors, pieces.rows[entries], pieces.rows[partners]))
     separation = max(np.median(_distances(vectors, pieces.rows[a], pieces.rows[b])) - own, 1e-3)
+    objects = max(1, int((pieces.sizes >= scene.fps).sum()))
     constants = SqeConstants(
-        k1=(FRAGMENTS * len(pieces)) ** 2 / len(seen),  # SQE peaks where n = k1 L
+        k1=(FRAGMENTS * objects) ** 2 / len(seen),  # SQE peaks where n = k1 L
+        k2=1.0,
         short=SHORT_SECONDS * scene.fps,
         deviation=float(DEVIATION * separation),
         mean_gap=float(MEAN_GAP * separation),

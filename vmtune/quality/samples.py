@@ -24,7 +24,9 @@ class Samples(NamedTuple):
 
 def sample_tracks(detections: Detections, tracks: Tracks, most: int) -> Samples:
     """Each box takes the detection that it overlaps most, so tracks from a file score as they do in memory."""
-    under = _detections_under(tracks, detections)
+    under = Contacts.between(tracks.start, tracks.boxes, detections.start, detections.boxes).closest(
+        len(tracks), LEAST_IOU
+    )
     identities, first_rows = np.unique(tracks.identity, return_index=True)
     identities = identities[np.argsort(first_rows)]
     place = np.empty(len(tracks.ids), np.int64)
@@ -44,11 +46,3 @@ def sample_tracks(detections: Detections, tracks: Tracks, most: int) -> Samples:
     return Samples(
         identities, length, tracks.frames[order[ends - length]], tracks.frames[order[ends - 1]], start, rows
     )
-
-
-def _detections_under(tracks: Tracks, detections: Detections) -> Ints:
-    rows, found, iou, *_ = Contacts.between(tracks.start, tracks.boxes, detections.start, detections.boxes)
-    best, under = np.full(len(tracks), LEAST_IOU), np.full(len(tracks), NONE)
-    np.maximum.at(best, rows, iou)
-    np.maximum.at(under, rows, np.where(iou == best[rows], found, NONE))
-    return under

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vmtune.arrays import NONE, Record
-from vmtune.kernels.appearance import Appearance, cosine_distance, dot
+from vmtune.kernels.appearance import Appearance, cosine_distance, dot, unit_of
 from vmtune.kernels.jit import inline
 from vmtune.trackers.state import Clip, State
 
@@ -37,7 +37,8 @@ def update_averages(state: State, clip: Clip, momentum: float) -> None:
         if track.match != NONE:
             seen, kept, first = clip.vectors[track.latest], np.float32(momentum), track.hits == 1
             for k in range(len(look)):
-                look[k] = seen[k] if first else seen[k] + kept * (look[k] - seen[k])
+                new = np.float32(seen[k]) * unit_of(seen)
+                look[k] = new if first else new + kept * (look[k] - new)
             scale = np.float32(1 / np.sqrt(dot(look, look) + 1e-30))
             for k in range(len(look)):
                 look[k] *= scale

@@ -5,7 +5,7 @@ Boxes of one piece show how one object varies, and boxes of one frame show how o
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats, Ints, Vectors, blocks
+from vmtune.arrays import Flags, Floats, Ints, Vectors, as_floats, blocks
 from vmtune.kernels.jit import kernel
 from vmtune.quality.mixture import MAX_STEPS, TOLERANCE, fit_mixture
 from vmtune.quality.reference.pieces import Pieces
@@ -18,12 +18,12 @@ CUT = 0.6  # of the way from the strangers' peak to the own one
 
 
 def principal_parts(embeddings: Vectors, rows: Ints) -> Vectors:
-    sample = embeddings[thinned(rows)]
+    sample = as_floats(embeddings[thinned(rows)])
     centre = sample.mean(axis=0)
     axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -DIMENSIONS:]
     parts = np.empty((len(rows), axes.shape[1]), np.float32)
     for block in blocks(len(rows), 2048):
-        own = embeddings[rows[block]]
+        own = as_floats(embeddings[rows[block]])
         parts[block] = (own - centre) @ axes * np.any(own, axis=1, keepdims=True)
     return parts
 

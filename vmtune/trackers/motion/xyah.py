@@ -1,7 +1,5 @@
 """DeepSORT's model: centre, aspect ratio and height, with noise in proportion to the height."""
 
-import numpy as np
-
 from vmtune.arrays import Four, Record
 from vmtune.kernels.jit import inline
 from vmtune.trackers import kalman

@@ -6,8 +6,8 @@ import numpy as np
 
 from vmtune.arrays import NONE, Floats, Ints, Vectors
 from vmtune.kernels.appearance import dot
-from vmtune.kernels.geometry import box_at, corners, iou
 from vmtune.kernels.jit import kernel
+from vmtune.kernels.neighbours import Contacts
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers.steps.repairs import spread
 
@@ -19,7 +19,9 @@ def merged(tracks: Tracks, scene: Scene, max_distance: float) -> Tracks:
     """Link ends to starts, the most alike first."""
     source, found = tracks.source, scene.detections
     if source is None:
-        source = _detections_under(tracks.start, tracks.boxes, found.start, found.boxes)
+        source = Contacts.between(tracks.start, tracks.boxes, found.start, found.boxes).closest(
+            len(tracks), 0.5
+        )
     earlier, later = _possible_links(tracks, scene.fps)
     looks = np.zeros((len(tracks.ids), scene.appearance.vectors.shape[1]), np.float32)
     distances = _distances(looks, tracks.identity, source, scene.appearance.vectors, earlier, later)
@@ -71,17 +73,3 @@ def _distances(looks: Vectors, identity: Ints, source: Ints, vectors: Vectors, a
         one, other = looks[a[pair]], looks[b[pair]]
         distances[pair] = 1 - dot(one, other) / np.sqrt(dot(one, one) * dot(other, other))
     return distances
-
-
-@kernel
-def _detections_under(start: Ints, boxes: Floats, found_start: Ints, found: Floats) -> Ints:
-    """For each box, the detection that overlaps it most, if by an IoU above a half."""
-    source = np.empty(len(boxes), np.int64)
-    for frame in range(len(start) - 1):
-        for row in range(start[frame], start[frame + 1]):
-            source[row], most = NONE, 0.5
-            for detection in range(found_start[frame], found_start[frame + 1]):
-                overlap = iou(corners(box_at(boxes, row)), corners(box_at(found, detection)))
-                if overlap > most:
-                    source[row], most = detection, overlap
-    return source

@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints
+from vmtune.arrays import Floats, Ints, as_floats
 from vmtune.errors import InputError
 from vmtune.scene import Detections
 from vmtune.trackers.user.source import Source
@@ -52,7 +52,7 @@ def run(tracker_class: Any, job: Job, watchdog: Watchdog) -> Rows:
     frames, ids, boxes = [], [], [np.empty((0, 4))]
     for frame, rows in enumerate(map(found.rows_of, range(found.length))):
         watchdog.feed()
-        embeddings = None if found.embeddings is None else found.embeddings[rows]
+        embeddings = None if found.embeddings is None else as_floats(found.embeddings[rows])
         shown = tracker.update(found.boxes[rows], found.scores[rows], embeddings)
         if not isinstance(shown, Mapping):
             raise TypeError(f"update must return a dict from id to box, not {type(shown).__name__}")

@@ -1,0 +1,35 @@
+"""Every benchmark, or the parts that are named: python -m benchmarks SCENES [PART...]
+
+SCENES is a folder of MOTChallenge scenes with those that `scenes.py` and `trial.py` name.
+"""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import commands, footage, live, reading, scaling, scoring, trial
+from benchmarks.scenes import Scenes
+from vmtune.cli.display import say
+from vmtune.errors import muted
+
+PARTS = {
+    "trial": trial.beside_peers,
+    "race": trial.race,
+    "live": live.run,
+    "scoring": scoring.run,
+    "reading": reading.run,
+    "footage": footage.run,
+    "start": commands.start_up,
+    "cores": scaling.cores,
+    "fleet": scaling.fleets,
+    "trials": scaling.trials,
+    "matrix": trial.matrix,
+    "commands": commands.each_command,
+    "hour": commands.growth,
+}
+
+with TemporaryDirectory() as scratch, muted():
+    scenes = Scenes(Path(sys.argv[1]), Path(scratch))
+    for part in sys.argv[2:] or PARTS:
+        say(f"== {part}")
+        PARTS[part](scenes)

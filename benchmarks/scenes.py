@@ -1,0 +1,70 @@
+"""The scenes that the benchmarks run on: two real ones, and simulated ones of any size."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import vmtune
+from vmtune.arrays import blocks
+from vmtune.formats.writing import write_detections, write_labels
+from vmtune.scene import number_ids
+
+FEATURES = 512
+HOUR = 108_000  # frames
+
+
+class Scenes:
+    def __init__(self, real: Path, scratch: Path) -> None:
+        self.real, self.scratch = real, scratch
+        self.small, self.dense = real / "PETS09-S2L1-FRCNN", real / "MOT17-04-YOLOX"
+
+    @property
+    def crowd(self) -> Path:
+        """200 objects in each frame."""
+        return _simulated(self.scratch / "crowd", frames=200, people=20, tiles=10)
+
+    def square(self, frames: int) -> Path:
+        """About nine boxes a frame, so that `HOUR` has a million."""
+        return _simulated(self.scratch / f"square-{frames}", frames=frames, people=10, tiles=1)
+
+
+@cache
+def _simulated(folder: Path, frames: int, people: int, tiles: int) -> Path:
+    """Simulated squares side by side, as a MOTChallenge folder with float16 embeddings."""
+    parts = [vmtune.simulate(seed=100 + tile, seconds=frames / 15, people=people) for tile in range(tiles)]
+    width, height = parts[0].size
+    detections, labels = (
+        _side_by_side([getattr(part, kind) for part in parts], width) for kind in ("detections", "labels")
+    )
+    write_detections(detections, folder / "det/det.txt")
+    write_labels(labels, folder / "gt/gt.txt")
+    (folder / "seqinfo.ini").write_text(
+        f"[Sequence]\nframeRate=15\nseqLength={frames}\nimWidth={width * tiles}\nimHeight={height}\n"
+    )
+    wide = np.lib.format.open_memmap(
+        folder / "det/embeddings.npy", "w+", np.float16, (len(detections), FEATURES)
+    )
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(FEATURES, detections.embeddings.shape[1])))[0]
+    for rows in blocks(len(detections)):
+        wide[rows] = detections.embeddings[rows] @ axes.T.astype(np.float32)
+    return folder
+
+
+def _side_by_side(tiles: list, width: int):
+    moved = [
+        replace(rows, boxes=(rows.boxes + np.array([tile * width, 0, 0, 0])).round(1))
+        for tile, rows in enumerate(tiles)
+    ]
+    names = [
+        name for name in ("boxes", "scores", "embeddings", "roles", "weights") if hasattr(tiles[0], name)
+    ]
+    columns = {name: np.concatenate([getattr(rows, name) for rows in moved]) for name in names}
+    if hasattr(tiles[0], "identity"):
+        columns |= number_ids(
+            np.concatenate([rows.identity * len(tiles) + tile + 1 for tile, rows in enumerate(tiles)])
+        )
+    return type(tiles[0]).from_rows(
+        np.concatenate([rows.frames for rows in tiles]), tiles[0].length, **columns
+    )
