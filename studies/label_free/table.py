@@ -53,12 +53,16 @@ def measure(part: str, scenes: str, folder: Path) -> Iterator[tuple[Trust, float
 def summary(rows: list[Trust]) -> str:
     gains = [row.label_free - row.baseline for row in rows]
     held = sum(
-        row.gain_range[0] <= gain <= row.gain_range[1] for row, gain in zip(rows, gains) if row.gain_range
+        row.gain_range[0] <= gain <= row.gain_range[1]
+        for row, gain in zip(rows, gains)
+        if row.objective == "est-idf1"
     )
     return (
         f"gain {np.mean(gains):+.1f}, {share_of_gain(rows):.0%} of supervised; "
         f"within 3 on {sum(row.lost <= 3 for row in rows)} of {len(rows)}; worst {min(gains):+.1f}; "
-        f"range holds on {held}; rank correlation {np.mean([row.correlation for row in rows]):.2f}"
+        f"rank correlation {np.mean([row.correlation for row in rows]):.2f}"
+        + f"; range holds on {held}"
+        * (rows[0].objective == "est-idf1")
     )
 
 

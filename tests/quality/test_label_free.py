@@ -42,6 +42,16 @@ def test_a_change_that_loses_under_one_reading_is_no_gain():
     assert cautious_gain(np.array([9.0, 8, 7, -0.1])) < 0 < cautious_gain(np.array([0.2, 0.1]))
 
 
+def test_from_boxes_alone_a_small_gain_keeps_the_baseline():
+    small, large, none = np.full(6, 2.0), np.full(6, 8.0), np.zeros(6)
+    assert (
+        cautious_gain(small, blind=True)
+        < cautious_gain(none, blind=True)
+        == 0
+        < cautious_gain(large, blind=True)
+    )
+
+
 def test_a_weighted_reference_counts_each_box_by_its_chance(scene):
     halved = Labels.of(scene.labels, np.full(len(scene.labels), 0.5))
     assert IdentityCounts.of(find_overlaps(halved, scene.labels)).idf1 == pytest.approx(2 / 3)

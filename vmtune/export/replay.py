@@ -31,7 +31,9 @@ def library_tracks(tracker: TargetTracker, config: Path, scene: Scene) -> Tracks
     """What the installed library makes of the scene with this config file."""
     found, switched_off = scene.detections, {name: tracker.unmodelled[name][0] for name in tracker.left_out()}
     corners = np.hstack([found.boxes[:, :2], found.boxes[:, :2] + found.boxes[:, 2:]])
-    embeddings = scene.appearance.vectors if tracker.needs_embeddings else np.empty((len(found), 0), np.float32)
+    embeddings = (
+        scene.appearance.vectors if tracker.needs_embeddings else np.empty((len(found), 0), np.float32)
+    )
     try:
         update = LIBRARIES[tracker.target].start(tracker.name, config, switched_off)
         rows = map(found.rows_of, range(scene.length))

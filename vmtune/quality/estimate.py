@@ -15,14 +15,17 @@ from vmtune.scene import Labels, Tracks
 
 UNSEEN = 0.1  # objects that the detector never found, as a share of those that the reference has
 BENEFIT_OF_DOUBT = 4.0
+BLIND_MARGIN = 3.0  # points; from boxes alone, all readings can share a mistake that is worth this much
 
 
 @dataclass(frozen=True)
 class Estimates(Counts):
     readings: tuple[Counts, ...]
+    blind: bool
+    """Whether some clip was read from its boxes alone."""
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(tuple(map(operator.add, self.readings, other.readings)))
+        return type(self)(tuple(map(operator.add, self.readings, other.readings)), self.blind or other.blind)
 
     def each(self, figure: str) -> Floats:
         """A figure of the counts, such as `idf1`, in percent under each reading."""
@@ -35,17 +38,20 @@ class Estimator:
 
     boxes: Labels
     readings: list[Side]
+    blind: bool
 
     @staticmethod
     def of(reference: Reference) -> "Estimator":
-        return Estimator(
-            reference.likeliest, [side_of(labels, labels.weights) for labels in reference.readings]
-        )
+        readings = [side_of(labels, labels.weights) for labels in reference.readings]
+        blind = reference.groundwork is None or reference.groundwork.known.vectors is None
+        return Estimator(reference.likeliest, readings, blind)
 
     def counts(self, kind: Any, least_iou: float, tracks: Tracks) -> Estimates:
         """`kind` is one of the metrics' counts."""
         each = map(kind.of, self._overlaps(tracks, least_iou))
-        return Estimates(tuple(replace(counts, labels=counts.labels * (1 + UNSEEN)) for counts in each))
+        return Estimates(
+            tuple(replace(counts, labels=counts.labels * (1 + UNSEEN)) for counts in each), self.blind
+        )
 
     def _overlaps(self, tracks: Tracks, least_iou: float) -> Iterator[Overlaps]:
         overlaps = find_overlaps(self.boxes, tracks, least_iou)
@@ -53,9 +59,10 @@ class Estimator:
         yield from (relabelled(overlaps, reading) for reading in self.readings[1:])
 
 
-def cautious_gain(gains: Floats) -> float:
+def cautious_gain(gains: Floats, *, blind: bool = False) -> float:
     """The mean gain over the readings, held down by the least one, so that it is positive only if all are."""
-    return float(min(gains.mean(), BENEFIT_OF_DOUBT * gains.min()))
+    margin = BLIND_MARGIN if blind and gains.any() else 0.0
+    return float(min(gains.mean(), BENEFIT_OF_DOUBT * gains.min())) - margin
 
 
 def true_gain_range(gains: Floats) -> tuple[float, float]:

@@ -77,7 +77,8 @@ class Estimate(Measure):
     figure: str
 
     def merit(self, counts: Any, baseline: Any) -> float:
-        return self.value(baseline) + cautious_gain(counts.each(self.figure) - baseline.each(self.figure))
+        gains = counts.each(self.figure) - baseline.each(self.figure)
+        return self.value(baseline) + cautious_gain(gains, blind=counts.blind)
 
     def gain_range(self, counts: Any, baseline: Any) -> tuple[float, float]:
         return true_gain_range(counts.each(self.figure) - baseline.each(self.figure))
