@@ -60,7 +60,12 @@ def test_colour_counts_match_plain_numpy():
         x, y = x.clip(0, 82).astype(int), y.clip(0, 60).astype(int)
         u, v = (soft(colour.HUE_OF[plane[y // 2, x // 2]], colour.HUES) for plane in picture.planes[1:])
         hues = (u[..., None] * v[..., None, :]).reshape(*x.shape, -1)
-        bins = np.dstack([soft(colour.LEVEL_OF[picture.planes[0][y, x]], colour.LEVELS), hues])
+        levels = colour.LEVEL_OF[picture.planes[0][y, x]]
+        coarse = [levels / (colour.LEVELS - 1), *(one @ np.linspace(0, 1, colour.HUES) for one in (u, v))]
+        joint = np.einsum(
+            "rci,rcj,rck->rcijk", *(soft(one * (colour.COARSE - 1), colour.COARSE) for one in coarse)
+        )
+        bins = np.dstack([soft(levels, colour.LEVELS), hues, joint.reshape(*x.shape, -1)])
         inside = (colour.COLUMNS > 0) & (colour.COLUMNS < 1)
         expected = np.einsum(
             "pc,rs,rc,rcb->psb", [inside, ~inside], soft(colour.STRIPE_OF, colour.STRIPES), weights, bins

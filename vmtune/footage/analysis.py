@@ -43,7 +43,7 @@ class Placed(NamedTuple):
     boxes: Floats
 
     def at(self, frame: int) -> Floats:
-        return self.boxes[slice(*np.searchsorted(self.frames, [frame, frame + 1]))]
+        return self.boxes[self.frames.searchsorted(frame) : self.frames.searchsorted(frame + 1)]
 
 
 class Analysis(NamedTuple):

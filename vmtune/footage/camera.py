@@ -10,6 +10,8 @@ from vmtune.footage.decoding import Picture
 
 TILE = 64
 GRID = 5, 4
+LINES = 4
+"""Rows of pixels sampled in each part of the grid, to spare a fixed camera the transforms."""
 WORKING_WIDTH = 640
 """Frames are thinned to about this. The lengths below are in its pixels."""
 STILL = 0.2
@@ -25,24 +27,34 @@ _LOW_PASS = (_LOW_PASS / np.fft.irfft2(_LOW_PASS)[0, 0]).astype(np.float32)
 _PAIRS = np.triu_indices(GRID[0] * GRID[1], 1)
 
 
-class _Tiles:
-    def __init__(self, picture: Picture, step: int, lefts: Any, tops: Any) -> None:
-        luma, side = picture.planes[0], TILE * step
-        self.picture = picture
-        self.pixels = np.stack([luma[y : y + side : step, x : x + side : step] for x, y in zip(lefts, tops)])
+class _View:
+    """What is compared of one frame."""
 
-    @cached_property
-    def sample(self) -> Any:
-        return self.pixels[:, ::4].astype(np.int16)
+    def __init__(self, picture: Picture, step: int, corners: Any) -> None:
+        self.picture, self._step, self._corners = picture, step, corners
+        luma, count = picture.planes[0], GRID[1] * LINES
+        gap, width = len(luma) // count, luma.shape[1] // (GRID[0] * step) * GRID[0] * step
+        lines = luma[gap // 2 :: gap, :width:step][:count].reshape(GRID[1], LINES, GRID[0], -1)
+        self.lines = lines.swapaxes(1, 2).astype(np.int16, order="C").reshape(len(corners), LINES, -1)
 
     @cached_property
     def spectra(self) -> Any:
         from scipy.fft import rfft2
 
-        values = self.pixels.astype(np.float32)
+        luma, step, side = self.picture.planes[0], self._step, TILE * self._step
+        tiles = [luma[y : y + side : step, x : x + side : step] for x, y in self._corners.tolist()]
+        values = np.array(tiles, np.float32)
         values -= values.mean(axis=(1, 2), keepdims=True)
         values *= _WINDOW
         return rfft2(values, overwrite_x=True)
+
+
+def _is_still(old: Any, new: Any) -> bool:
+    """Whether half of the textured parts change far less than a shift by a pixel would change them."""
+    texture = np.abs(new[..., 1:] - new[..., :-1]).sum(axis=(1, 2), dtype=np.int32)
+    change = np.abs(new - old).sum(axis=(1, 2), dtype=np.int32)
+    usable = texture > LEAST_TEXTURE * new[0].size
+    return bool(2 * np.count_nonzero(usable & (change < STILL * texture)) >= np.count_nonzero(usable))
 
 
 class CameraEstimator:
@@ -51,7 +63,7 @@ class CameraEstimator:
     def __init__(self, size: tuple[int, int]) -> None:
         self._step = max(1, min(round(max(size) / WORKING_WIDTH), min(size) // TILE))
         self._side = TILE * self._step
-        self._last: _Tiles | None = None
+        self._last: _View | None = None
         self._too_small = min(size) < 1.5 * TILE
         across, down = (np.linspace(0, length - self._side, n).astype(int) for length, n in zip(size, GRID))
         self._corners = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
@@ -61,23 +73,21 @@ class CameraEstimator:
         """The 2x3 similarity from one frame to the next. Tiles count less where `boxes` cover them."""
         if before is None or self._too_small:
             return np.eye(2, 3)
-        old = self._last if self._last and self._last.picture is before else self._tiles(before)
-        new = self._last = self._tiles(now)
-        texture = np.abs(np.diff(new.sample, axis=2)).mean(axis=(1, 2))
-        change = np.abs(new.sample - old.sample).mean(axis=(1, 2))
-        usable = texture > LEAST_TEXTURE
-        if 2 * (change < STILL * texture)[usable].sum() >= usable.sum():  # a fixed camera needs no transform
+        old = (
+            self._last
+            if self._last and self._last.picture is before
+            else _View(before, self._step, self._corners)
+        )
+        new = self._last = _View(now, self._step, self._corners)
+        if _is_still(old.lines, new.lines):
             return np.eye(2, 3)
         shifts, peaks = _shifts(old.spectra, new.spectra)
-        weights = peaks * (peaks > LEAST_PEAK) * usable * (1.05 - self._covered(boxes)) ** 2
+        weights = peaks * (peaks > LEAST_PEAK) * (1.05 - self._covered(boxes)) ** 2
         turn, shift = _fit(self._centres, shifts, weights)
         if np.abs(turn * self._centres + shift).max() < STILL:
             return np.eye(2, 3)
         turn, shift = turn + 1, shift * self._step
         return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
-
-    def _tiles(self, picture: Picture) -> Any:
-        return _Tiles(picture, self._step, *self._corners.T.tolist())
 
     def _covered(self, boxes: Floats) -> Floats:
         low = np.maximum(self._corners[:, None], boxes[:, :2])

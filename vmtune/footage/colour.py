@@ -6,14 +6,17 @@ import numpy as np
 
 from vmtune.arrays import Floats, Pixels, Vectors
 from vmtune.footage.decoding import Picture
-from vmtune.kernels.jit import kernel
+from vmtune.kernels.jit import inline, kernel
 
 ACROSS, DOWN, MARGIN = 12, 36, 4
 """Pixels sampled in a box, and columns of them on each side of it."""
 STRIPES, LEVELS, HUES = 6, 16, 7
-BINS = LEVELS + HUES * HUES
+COARSE = 5
+"""Bins on each axis of a joint histogram, which tells a dark red from a light one."""
+APART = LEVELS + HUES * HUES
+BINS = APART + COARSE**3
+JOINT_WEIGHT = 0.7
 LEVEL_WEIGHT = 2.0
-POWER = 2 / 3
 
 
 def _places(shares: Floats, bins: int) -> Floats:
@@ -28,7 +31,9 @@ HUE_OF = _places(0.5 + 0.625 * (_VALUES - 128) / (np.abs(_VALUES - 128) + 7), HU
 COLUMNS = (np.arange(-MARGIN, ACROSS + MARGIN) + 0.5) / ACROSS
 COLUMN_WEIGHTS = np.where(np.abs(COLUMNS - 0.5) < 0.5, np.exp(-0.5 * ((COLUMNS - 0.5) / 0.22) ** 2), 1.0)
 ROWS = (np.arange(DOWN) + 0.5) / DOWN
-STRIPE_OF = _places((ROWS * STRIPES - 0.5) / (STRIPES - 1), STRIPES)
+STRIPE_OF = (ROWS * STRIPES).astype(np.int64)
+BLUR = (np.eye(STRIPES) * 6 + np.eye(STRIPES, k=1) + np.eye(STRIPES, k=-1)).astype(np.float32)
+"""Neighbouring stripes share some counts, since boxes jitter."""
 
 
 class ColourEmbedder:
@@ -45,28 +50,51 @@ class ColourEmbedder:
         """A row for each box seen since the last call: zeros where none of it is in the image."""
         counts, self._counts = np.concatenate(self._counts), self._counts[:1]
         counts[..., :LEVELS] *= LEVEL_WEIGHT
-        shares = counts / (counts.sum(axis=-1, keepdims=True) + 1e-6)
-        own = (counts[:, 0] * shares[:, 0] / (shares.sum(axis=1) + 1e-6)) ** POWER
-        return (own - own.mean(axis=-1, keepdims=True)).reshape(-1, STRIPES * BINS)
+        counts = BLUR @ counts
+        joint = counts[:, :, ::2, APART:] + counts[:, :, 1::2, APART:]  # in stripes twice as tall
+        return np.hstack([_foreground(counts[..., :APART]), JOINT_WEIGHT * _foreground(joint)])
+
+
+def _foreground(counts: Vectors) -> Vectors:
+    """Unit vectors, in which a colour counts less the more of it lies beside the box."""
+    shares = counts / (counts.sum(axis=-1, keepdims=True) + 1e-6)
+    own = np.cbrt(counts[:, 0] * shares[:, 0] / (shares[:, 0] + shares[:, 1] + 1e-6)) ** 2
+    rows = (own - own.mean(axis=-1, keepdims=True)).reshape(-1, own.shape[1] * own.shape[2])
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12)
+
+
+@inline
+def _add(counts: Vectors, first: int, bins: int, u: float, v: float, weight: float) -> None:
+    """To a square histogram, shared among the four bins around a place."""
+    at, down, across = first + bins * int(u) + int(v), u - int(u), v - int(v)
+    counts[at] += weight * (1 - down) * (1 - across)
+    counts[at + 1] += weight * (1 - down) * across
+    counts[at + bins] += weight * down * (1 - across)
+    counts[at + bins + 1] += weight * down * across
 
 
 @kernel
 def count_colours(luma: Pixels, blue: Pixels, red: Pixels, boxes: Floats, counts: Any) -> None:
     """`counts[box, 0]` is of the box, and `counts[box, 1]` of the margins beside it."""
+    flat = counts.reshape(-1)
     for box in range(len(boxes)):
         for row in range(DOWN):
-            down = boxes[box, 1] + boxes[box, 3] * ROWS[row]
+            down, stripe = boxes[box, 1] + boxes[box, 3] * ROWS[row], STRIPE_OF[row]
             for column in range(len(COLUMNS)):
                 across = boxes[box, 0] + boxes[box, 2] * COLUMNS[column]
                 if not (0 <= across < luma.shape[1] and 0 <= down < luma.shape[0]):
                     continue
                 x, y, beside = int(across), int(down), int(abs(COLUMNS[column] - 0.5) > 0.5)
                 level, u, v = LEVEL_OF[luma[y, x]], HUE_OF[blue[y // 2, x // 2]], HUE_OF[red[y // 2, x // 2]]
-                for stripe in range(int(STRIPE_OF[row]), int(STRIPE_OF[row]) + 2):
-                    weight = COLUMN_WEIGHTS[column] * (1 - abs(STRIPE_OF[row] - stripe))
-                    for step in range(2):
-                        i, j = int(level) + step, int(u) + step
-                        counts[box, beside, stripe, i] += weight * (1 - abs(level - i))
-                        part, first = weight * (1 - abs(u - j)), LEVELS + HUES * j + int(v)
-                        counts[box, beside, stripe, first] += part * (1 - (v - int(v)))
-                        counts[box, beside, stripe, first + 1] += part * (v - int(v))
+                first, weight = ((2 * box + beside) * STRIPES + stripe) * BINS, COLUMN_WEIGHTS[column]
+                flat[first + int(level)] += weight * (1 - (level - int(level)))
+                flat[first + int(level) + 1] += weight * (level - int(level))
+                _add(flat, first + LEVELS, HUES, u, v, weight)
+                level, u, v = (
+                    level * (COARSE - 1) / (LEVELS - 1),
+                    u * (COARSE - 1) / (HUES - 1),
+                    v * (COARSE - 1) / (HUES - 1),
+                )
+                at, above = first + APART + COARSE**2 * int(level), level - int(level)
+                _add(flat, at, COARSE, u, v, weight * (1 - above))
+                _add(flat, at + COARSE**2, COARSE, u, v, weight * above)

@@ -14,7 +14,7 @@ GIVEN = "given"
 """Embeddings that come with the detections."""
 JOINT = "detector"
 BUILT_IN = (COLOUR, NO_REID, GIVEN, JOINT)
-COLOUR_VERSION = "1"
+COLOUR_VERSION = "2"
 LAYOUTS = ("yolov8", "yolov5", "yolox", "end2end", "yolov7-end2end")
 
 
