@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections import deque
 from dataclasses import replace
+from pathlib import Path
 from time import perf_counter
 from unittest.mock import patch
 
@@ -12,6 +13,8 @@ import av
 import numpy as np
 
 import vmtune
+from tests.footage.makers import resnet18
+from vmtune.cli.display import show_table
 from vmtune.footage.models import Network, optional
 from vmtune.footage.reid import FREE_BATCH
 from vmtune.formats import find_scenes
@@ -39,35 +42,52 @@ def uncached(files):
 
 
 def bare_inference(model, crops):
-    network, session = Network(model, vmtune.Reid().size), optional("onnxruntime").InferenceSession(model)
+    """Loading the model, and running it on ready-made batches."""
+    network = Network(model, vmtune.Reid().size)
     width, height = network.size
     shape = (3, height, width) if network.channels_first else (height, width, 3)
     batch = np.ones((network.batch or FREE_BATCH, *shape), network.type)
-    return lambda: [
-        session.run(None, {session.get_inputs()[0].name: batch}) for _ in range(0, crops, len(batch))
-    ]
+
+    def infer():
+        session = optional("onnxruntime").InferenceSession(model)
+        for _ in range(0, crops, len(batch)):
+            session.run(None, {session.get_inputs()[0].name: batch})
+
+    return infer
 
 
-def main():
+def measured(files, model, repeats):
+    files = replace(files, reid=vmtune.Reid(model))
+    crops = len(files.load(labels=False).detections)
+    infer = (lambda: None) if model == "colour" else bare_inference(model, crops)
+    decoding, inference, whole = best_of(
+        repeats, lambda: decode(files.footage), infer, lambda: uncached(files)
+    )
+    with patch("av.open", wraps=av.open) as opened:
+        (again,) = best_of(1, lambda: files.load(labels=False))
+    return files.name, decoding, inference, whole, whole / (decoding + inference), again, opened.call_count
+
+
+def show(paths, model, repeats=3):
+    rows = [measured(files, model, repeats) for files in find_scenes(paths) if files.footage]
+    show_table(
+        (Path(model).name, "decoding s", "inference s", "pass s", "ratio", "again s", "videos opened"), rows
+    )
+
+
+def run(scenes):
+    """Colours on every video, and a ResNet-18, which is downloaded, on a short one."""
+    show([scenes.real], "colour")
+    weights = optional("huggingface_hub").hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")
+    with tempfile.TemporaryDirectory() as folder:
+        model = resnet18(Path(folder, "resnet18.onnx"), weights)
+        show([scenes.real / "TUD-Stadtmitte-FRCNN"], str(model), repeats=2)
+
+
+if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="+")
     parser.add_argument("--reid", default="colour")
     parser.add_argument("--repeats", type=int, default=3)
     given = parser.parse_args()
-    for files in (one for one in find_scenes(given.scenes) if one.footage):
-        files = replace(files, reid=vmtune.Reid(given.reid))
-        crops = len(files.load(labels=False).detections)
-        infer = (lambda: None) if given.reid == "colour" else bare_inference(given.reid, crops)
-        decoding, inference, whole = best_of(
-            given.repeats, lambda f=files: decode(f.footage), infer, lambda f=files: uncached(f)
-        )
-        with patch("av.open", wraps=av.open) as opened:
-            (again,) = best_of(1, lambda f=files: f.load(labels=False))
-        print(
-            f"{files.name}: decoding {decoding:.2f} s, inference {inference:.2f} s, the pass {whole:.2f} s, "
-            f"ratio {whole / (decoding + inference):.2f}; again {again:.2f} s, opening {opened.call_count} videos"
-        )
-
-
-if __name__ == "__main__":
-    main()
+    show(given.scenes, given.reid, given.repeats)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vmtune.arrays import Floats
+from vmtune.arrays import Flags, Floats
 from vmtune.footage.decoding import Picture
 
 TILE = 64
@@ -19,6 +19,7 @@ AGREEMENT = 1.0
 LEAST_TEXTURE = 0.5
 LEAST_PEAK = 0.15
 LEAST_TILES = 3
+MOST_COVERED = 0.1
 
 _WINDOW = np.outer(*[np.hanning(TILE + 2)[1:-1]] * 2).astype(np.float32) ** 0.5
 _FREQUENCIES = np.hypot(np.fft.fftfreq(TILE)[:, None], np.fft.rfftfreq(TILE))
@@ -49,12 +50,13 @@ class _View:
         return rfft2(values, overwrite_x=True)
 
 
-def _is_still(old: Any, new: Any) -> bool:
-    """Whether half of the textured parts change far less than a shift by a pixel would change them."""
+def _is_still(old: Any, new: Any, clear: Flags) -> bool:
+    """Whether half of the clear, textured parts change far less than a shift by a pixel would change them."""
     texture = np.abs(new[..., 1:] - new[..., :-1]).sum(axis=(1, 2), dtype=np.int32)
     change = np.abs(new - old).sum(axis=(1, 2), dtype=np.int32)
-    usable = texture > LEAST_TEXTURE * new[0].size
-    return bool(2 * np.count_nonzero(usable & (change < STILL * texture)) >= np.count_nonzero(usable))
+    usable = (texture > LEAST_TEXTURE * new[0].size) & clear
+    still = np.count_nonzero(usable & (change < STILL * texture))
+    return bool(still >= max(LEAST_TILES, np.count_nonzero(usable) / 2))
 
 
 class CameraEstimator:
@@ -79,10 +81,11 @@ class CameraEstimator:
             else _View(before, self._step, self._corners)
         )
         new = self._last = _View(now, self._step, self._corners)
-        if _is_still(old.lines, new.lines):
+        covered = self._covered(boxes)
+        if _is_still(old.lines, new.lines, covered < MOST_COVERED):
             return np.eye(2, 3)
         shifts, peaks = _shifts(old.spectra, new.spectra)
-        weights = peaks * (peaks > LEAST_PEAK) * (1.05 - self._covered(boxes)) ** 2
+        weights = peaks * (peaks > LEAST_PEAK) * (1.05 - covered) ** 2
         turn, shift = _fit(self._centres, shifts, weights)
         if np.abs(turn * self._centres + shift).max() < STILL:
             return np.eye(2, 3)

@@ -15,7 +15,7 @@ from vmtune.cache import cache_folder
 from vmtune.errors import notice
 from vmtune.footage.decoding import images_in
 
-VERSION = 2
+VERSION = 3
 """Raise it when a stage's results change."""
 
 
