@@ -1,6 +1,10 @@
 from .embedding import embed as embed
 from .errors import InputError as InputError
+from .evaluation import Evaluation as Evaluation
+from .evaluation import compare as compare
+from .evaluation import diagnose as diagnose
 from .evaluation import evaluate as evaluate
+from .evaluation import evaluate_events as evaluate_events
 from .footage import Detector as Detector
 from .footage import Reid as Reid
 from .formats import Reading as Reading

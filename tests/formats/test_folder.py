@@ -72,3 +72,16 @@ def test_a_resumed_run_notices_a_change_that_keeps_every_size(cli, refused, save
     cli(*command)
     saved((folder.parent / changed).read_text().replace("0", "1", 1), changed)
     assert "changed" in refused(*command)
+
+
+def test_embeddings_in_16_bits_give_the_same_figures(folder, monkeypatch):
+    def figures():
+        scene = vmtune.load_scene(folder)
+        tracks = vmtune.track(scene, "botsort")
+        return scene.detections.embeddings.dtype, [
+            vmtune.evaluate(scene, own)["IDF1"] for own in (tracks, vmtune.label(scene).tracks)
+        ]
+
+    _, exact = figures()
+    monkeypatch.setattr("vmtune.formats.embeddings.MOST_FLOATS", 0)
+    assert figures() == (np.int16, pytest.approx(exact, abs=0.2))

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vmtune.arrays import Vectors
+from vmtune.arrays import FIXED_ONE, Vectors, blocks
 from vmtune.errors import InputError, notice
 from vmtune.formats.columns import table_of
 from vmtune.formats.mot import read_mot
 from vmtune.formats.rows import Kind, Rows, no_rows
+
+MOST_FLOATS = 2**27  # half a gigabyte; more are kept in 16 bits
 
 
 def open_matrix(path: Path) -> NDArray[Any]:
@@ -35,13 +37,18 @@ def unit_vectors(given: ArrayLike, rows: int, origin: object) -> Vectors:
         raise InputError(f"{origin}: embeddings must be numbers")
     if matrix.ndim != 2 or len(matrix) != rows or not matrix.shape[1]:
         raise InputError(f"{origin}: shape {matrix.shape}, but each of the {rows} detections needs one row")
-    with np.errstate(over="ignore", invalid="ignore"):
-        vectors = np.array(matrix, np.float32, order="C")
-        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    if not np.isfinite(lengths).all():
-        raise InputError(f"{origin}, row {np.isfinite(lengths).argmin() + 1}: a feature is NaN or infinite")
-    vectors /= np.where(lengths > 0, lengths, 1)[:, None]
-    return vectors
+    is_huge = matrix.size > MOST_FLOATS
+    vectors = np.empty(matrix.shape, np.int16 if is_huge else np.float32)
+    for block in blocks(len(matrix), 1024):
+        with np.errstate(over="ignore", invalid="ignore"):
+            own = matrix[block].astype(np.float32)
+            lengths = np.sqrt(np.einsum("ij,ij->i", own, own))
+        if not np.isfinite(lengths).all():
+            row = block.start + np.isfinite(lengths).argmin() + 1
+            raise InputError(f"{origin}, row {row}: a feature is NaN or infinite")
+        own /= np.where(lengths > 0, lengths, 1)[:, None]
+        vectors[block] = np.rint(own * FIXED_ONE) if is_huge else own
+    return vectors  # type: ignore[return-value]
 
 
 def read_matrix(matrix: NDArray[Any], origin: str, kind: Kind, format: str | None) -> Rows:

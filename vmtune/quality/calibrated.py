@@ -1,5 +1,7 @@
 """SQE's constants, measured on the scene so that they suit its Re-ID model, frame rate and crowd."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from vmtune.arrays import Floats, Ints, Vectors
@@ -20,7 +22,9 @@ from vmtune.scene import Scene
 SHORT_SECONDS = 0.5
 # As shares of the way from the distance between one object's boxes to that between two objects'.
 MEAN_GAP, DEVIATION, SAME_OBJECT = 0.75, 0.6, 0.4
-FRAGMENTS = 1.3  # online tracks for each object that is seen for a second
+LOOKALIKES = 0.005  # the share of different objects that may pass for one
+ALARM_WEIGHT = 0.25  # the most that false alarms may weigh, for each object
+FRAGMENTS = 1.55  # online tracks for each object that is seen for a second
 REACH_SECONDS = 6.0
 
 
@@ -41,18 +45,22 @@ def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
         *(pieces.start[pieces.owner[entries] + end] for end in (0, 1))
     )
     own = np.median(_distances(vectors, pieces.rows[entries], pieces.rows[partners]))
-    separation = max(np.median(_distances(vectors, pieces.rows[a], pieces.rows[b])) - own, 1e-3)
+    others = _distances(vectors, pieces.rows[a], pieces.rows[b])
+    separation = max(np.median(others) - own, 1e-3)
     objects = max(1, int((pieces.sizes >= scene.fps).sum()))
     constants = SqeConstants(
         k1=(FRAGMENTS * objects) ** 2 / len(seen),  # SQE peaks where n = k1 L
-        k2=1.0,
         short=SHORT_SECONDS * scene.fps,
         deviation=float(DEVIATION * separation),
         mean_gap=float(MEAN_GAP * separation),
         reach=REACH_SECONDS,
-        same_object=float(own + SAME_OBJECT * separation),
+        same_object=float(min(own + SAME_OBJECT * separation, np.quantile(others, LOOKALIKES))),
     )
-    return Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants)
+    sqe = Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants)
+    # Errors that even the offline tracks get are false alarms. If they led the formula, it would pay to drop boxes.
+    alarms = sqe.counts(seen.where(sizes[seen.identity] >= scene.fps))
+    k2 = min(1.0, ALARM_WEIGHT * objects / (1 + alarms.mixed + alarms.duplicates))
+    return replace(sqe, constants=constants._replace(k2=k2))
 
 
 def _distances(vectors: Vectors, a: Ints, b: Ints) -> Floats:

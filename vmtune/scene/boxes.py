@@ -73,7 +73,7 @@ class Detections(Boxes):
     scores: Floats
     """In the detector's own units."""
     embeddings: Vectors | None = None
-    """Unit length, or zero where a box has no appearance."""
+    """Unit length, or zero where a box has no appearance. Huge ones are int16: see `arrays.as_floats`."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

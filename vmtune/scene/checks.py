@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints
+from vmtune.arrays import Floats, Ints, as_floats, blocks
 from vmtune.scene.boxes import Boxes, Detections, Labels, Role
 from vmtune.scene.overlap import ious
 from vmtune.scene.scene import Scene
@@ -80,7 +80,7 @@ def _embeddings(found: Detections) -> Iterator[str]:
         return
     if vectors.shape[1] < LEAST_FEATURES:
         yield f"embeddings have length {vectors.shape[1]}, where a Re-ID network gives hundreds of values"
-    if blank := int((np.einsum("ij,ij->i", vectors, vectors) == 0).sum()):
+    if blank := sum(int((~vectors[rows].any(axis=1)).sum()) for rows in blocks(len(vectors))):
         yield f"{blank:,} of {len(found):,} embeddings are all zeros, and count as no appearance"
     # A box and the one that it clearly overlaps in the next frame are nearly always one object.
     wins: list[float] = []
@@ -88,7 +88,10 @@ def _embeddings(found: Detections) -> Iterator[str]:
     for frame in _spread(np.flatnonzero((counts[:-1] > 0) & (counts[1:] > 1))):
         overlap = ious(_boxes_of(found, frame), _boxes_of(found, frame + 1))
         rows = np.flatnonzero((overlap.max(axis=1) > 0.5) & (overlap.min(axis=1) < 0.1))
-        own, later = vectors[found.start[frame] + rows], vectors[found.rows_of(frame + 1)]
+        own, later = (
+            as_floats(vectors[found.start[frame] + rows]),
+            as_floats(vectors[found.rows_of(frame + 1)]),
+        )
         itself, stranger = later[overlap[rows].argmax(axis=1)], later[overlap[rows].argmin(axis=1)]
         margins = np.einsum("ij,ij->i", own, itself - stranger)
         wins += np.where(np.abs(margins) < 1e-6, 0.5, margins > 0).tolist()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vmtune.arrays import Floats
+from vmtune.arrays import Floats, as_floats
 from vmtune.scene.boxes import Detections
 from vmtune.scene.scene import Scene
 
@@ -66,4 +66,5 @@ def _stranger_distance(detections: Detections) -> float | None:
     rows = rows[:: len(rows) // STRANGER_SAMPLES + 1]
     if not len(rows):  # never two objects at once
         return 1.0
-    return max(float(np.median(1 - np.einsum("ij,ij->i", vectors[rows], vectors[rows + 1]))), 1e-3)
+    likeness = np.einsum("ij,ij->i", as_floats(vectors[rows]), as_floats(vectors[rows + 1]))
+    return max(float(np.median(1 - likeness)), 1e-3)
