@@ -65,6 +65,14 @@ def show_next_step(result: "Tuning", out: Path) -> None:
         say(f"The settings of each point on the front are in {out / 'front' / '<point>.yaml'}")
     if any(camera.folder for camera in result.cameras):
         say(f"The settings for each camera to use are in {out / '<camera>' / 'best.yaml'}")
+    show_report(out)
+
+
+def show_report(out: Path) -> None:
+    from vmtune.tuning.folder import REPORT
+
+    if (out / REPORT).exists():
+        say(f"The report is in {out / REPORT}")
 
 
 def _show_front(result: "Tuning") -> None:

@@ -37,28 +37,35 @@ def study(
     file: str | Path,
     *,
     out: str | Path | None = None,
+    report: bool = True,
+    pictures: bool = True,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> StudyTable:
-    """Run a study file. With `out`, the runs, `table.csv` and `table.json` are kept there."""
+    """Run a study file. With `out`, the runs, the table and a `report` are kept there."""
     design, folder = Design.read(Path(file)), Path(out) if out else None
     cells = list(design.cells())
     places = distinct([folder_name("-".join(map(str, _factors(cell).values()))) for cell in cells])
     open_workers(jobs, scheduler).close()  # a wrong address is one error, not one for each run
+    options = {"jobs": jobs, "scheduler": scheduler, "report": report, "pictures": pictures}
     with locked(folder):
         if folder:
             _claim(folder, design)
         rows: list[Row] = []
         for cell, place in zip(cells, places):
             progress(len(rows), len(cells))
-            rows.append(_run(cell, design, folder and folder / place, jobs=jobs, scheduler=scheduler))
+            rows.append(_run(cell, design, folder and folder / place, **options))
         if all(row.verdict == "failed" for row in rows):
             raise InputError(rows[0].problem)
         table = StudyTable(rows=rows)
         if folder:
             write_whole(folder / TABLE_CSV, table.to_csv())
             write_whole(folder / TABLE_JSON, table.model_dump_json(indent=2))
+        if folder and report:
+            from vmtune.report.writing import report_study
+
+            report_study(folder, table)
         return table
 
 
@@ -89,7 +96,7 @@ def _factors(cell: Cell) -> dict[str, Any]:
     }
 
 
-def _run(cell: Cell, design: Design, out: Path | None, **workers: Any) -> Row:
+def _run(cell: Cell, design: Design, out: Path | None, **options: Any) -> Row:
     try:
         result = tune(
             cell.scenes,
@@ -110,7 +117,7 @@ def _run(cell: Cell, design: Design, out: Path | None, **workers: Any) -> Row:
             target=design.target,
             offline=design.offline,
             out=out,
-            **workers,
+            **options,
         )
         true_gain = _true_gain(result) if design.truth else None
     except RunConflict:

@@ -81,6 +81,11 @@ class StudyTable(Record):
             summary[name] = fmean(defined) if defined else "-"
         return summary | {"ship": sum(row.verdict == "ship" for row in rows)}
 
+    def _repr_html_(self) -> str:
+        from vmtune.report.pages import study_table
+
+        return study_table(self)
+
     def to_csv(self) -> str:
         text = io.StringIO()
         rows = [row.model_dump(exclude={"figures"}) | row.flat_figures() for row in self.rows]

@@ -21,8 +21,8 @@ from vmtune.tuning.settings import Provenance, Record, Settings
 
 PLAN, LEDGER, JOURNAL, BEST, LOCK = "run.json", "scores.jsonl", "journal.log", "best.yaml", ".lock"
 STUDY, TABLE_CSV, TABLE_JSON = "study.json", "table.csv", "table.json"
-FRONT = "front"
-OWN_FILES = (FRONT, PLAN, LEDGER, JOURNAL, BEST, RESULT, LOCK, "report.html")
+FRONT, REPORT, DETAILS = "front", "report.html", "details.json"
+OWN_FILES = (FRONT, PLAN, LEDGER, JOURNAL, BEST, RESULT, LOCK, REPORT, DETAILS)
 
 
 class RunConflict(InputError):

@@ -6,6 +6,7 @@ from functools import cache, partial
 from math import isnan
 from operator import attrgetter
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from vmtune.scene import Labels, Scene, Tracks, number_ids
 Judge = Callable[[Tracks], Counts]
 UNDEFINED = -1e6
 """The score where a figure is undefined, such as the lag of tracks that find nothing."""
+REFERENCES: WeakKeyDictionary[Scene, Reference] = WeakKeyDictionary()
+"""The likeliest reading of each scene in memory that a measure has judged, for the report to reuse."""
 
 
 @dataclass(frozen=True)
@@ -119,12 +122,18 @@ def _supervised(name: str, kind: type[Counts], least_iou: float) -> Measure:
     )
 
 
+def _reference(scene: Scene) -> Reference:
+    reference = Reference.of(scene)
+    REFERENCES[scene] = replace(reference, groundwork=None)
+    return reference
+
+
 def _estimated(name: str, kind: type[Counts], least_iou: float) -> Measure:
     return Estimate(
         f"est-{name}",
         f"est-{name.upper()}",
         needs_labels=False,
-        judge=lambda scene: partial(Estimator.of(Reference.of(scene)).counts, kind, least_iou),
+        judge=lambda scene: partial(Estimator.of(_reference(scene)).counts, kind, least_iou),
         value=lambda counts: float(counts.each(name).mean()),
         figure=name,
     )
@@ -136,7 +145,13 @@ MEASURES = {
     for measure in (
         *(_supervised(*summary) for summary in _SUMMARIES),
         *(_estimated(*summary) for summary in _SUMMARIES),
-        Measure("sqe", "SQE", False, lambda scene: calibrated_sqe(scene).counts, attrgetter("sqe")),
+        Measure(
+            "sqe",
+            "SQE",
+            False,
+            lambda scene: calibrated_sqe(scene, _reference(scene)).counts,
+            attrgetter("sqe"),
+        ),
         Measure("sqe-fixed", "SQE", False, lambda scene: Sqe.fixed(scene).counts, attrgetter("sqe")),
     )
 }

@@ -90,6 +90,8 @@ class Tuning(Record):
     """Each objective, constrained measure and watched one, where there are several. Held out, given a split."""
     front: list[Trial] = Field(default_factory=list)
     """With two objectives, the Pareto front on everything. The first of it is in `front/1.yaml`."""
+    ranges: dict[str, list[Any]] = Field(default_factory=dict, repr=False)
+    """For each searched parameter of `tuned`, its options, or values at even steps through its range."""
     ranking: list[Ranked]
     cameras: list[Camera] = Field(default_factory=list)
     """Worst first."""
@@ -114,6 +116,15 @@ class Tuning(Record):
     @property
     def scenes(self) -> list[str]:
         return [scene.name for scene in self.inputs]
+
+    def worst_first(self) -> list[Input]:
+        places = {camera.name: place for place, camera in enumerate(self.cameras)}
+        return sorted(self.inputs, key=lambda scene: places.get(scene.name, 0))
+
+    def _repr_html_(self) -> str:
+        from vmtune.report.pages import run_table
+
+        return run_table(self)
 
     @property
     def changes(self) -> dict[str, tuple[Any, Any]]:

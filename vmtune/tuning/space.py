@@ -33,6 +33,9 @@ class Numbers:
     def share_of(self, value: float) -> float:
         return float(np.interp(value, self.knots, LEVELS))
 
+    def steps(self) -> list[Any]:
+        return self.at(np.linspace(0, 1, 21))
+
     def recorded(self, value: float | None) -> float:
         """An unset threshold acts as the lowest one."""
         return self.at(np.zeros(1))[0] if value is None else value
@@ -53,6 +56,9 @@ class Options:
 
     def share_of(self, value: Any) -> float:
         return (self.options.index(value) + 0.5) / len(self.options)
+
+    def steps(self) -> list[Any]:
+        return list(self.options)
 
     def recorded(self, value: Any) -> Any:
         return value

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from vmtune.errors import InputError
@@ -10,7 +11,7 @@ from vmtune.formats.sources import SceneSource, files_or_scenes
 from vmtune.trackers import Tracker
 from vmtune.tuning.drift import find_drift
 from vmtune.tuning.fleet import own_camera, shared_cameras
-from vmtune.tuning.folder import begin, finish, folder_name, locked
+from vmtune.tuning.folder import REPORT, begin, finish, folder_name, locked
 from vmtune.tuning.inputs import distinct
 from vmtune.tuning.intake import Intake, Request
 from vmtune.tuning.result import Camera, Tuning
@@ -20,6 +21,8 @@ from vmtune.tuning.splits import check_split
 from vmtune.tuning.validation import Validation
 from vmtune.tuning.videos import check_groups
 from vmtune.tuning.workers import open_workers
+
+Publish = Callable[[Path, Tuning, Intake], None]
 
 
 def tune(
@@ -46,12 +49,14 @@ def tune(
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | Path | None = None,
+    report: bool = True,
+    pictures: bool = True,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Tuning:
     """Search for the best settings, and test on unseen footage whether they beat the baseline.
 
     The arguments are the options of `vmtune tune`. With `out`, the run is kept there, and a second call
-    goes on from where the first stopped.
+    goes on from where the first stopped. It gets a `report`, with `pictures` from any footage.
     """
     check_search(sampler, trials, seed)
     check_split(split, folds)
@@ -75,6 +80,7 @@ def tune(
         search | {"groups": groups, "per_scene": per_scene},
     )
     folder = Path(out) if out else None
+    publish: Publish = partial(_report, pictures=pictures) if report else lambda *_: None
     with (
         closing(open_workers(jobs, scheduler)) as workers,
         closing(Intake(sources, names, request, workers)) as intake,
@@ -82,13 +88,15 @@ def tune(
         fleet = Validation(intake.scenes, intake.scorer, intake.reporter, intake.plan)
         with locked(folder):
             if folder and (finished := begin(folder, intake.plan)):
+                if not (folder / REPORT).exists():
+                    publish(folder, finished, intake)
                 return finished
             meter = _Meter(progress, fleet.planned_trials * (1 + per_scene * len(intake.scenes)))
             fleet.search(folder, meter.advance)
             result = fleet.result()
             cameras = shared_cameras(fleet, result) if len(sources) > 1 or per_scene else []
             if per_scene:
-                cameras = _tune_each(intake, fleet, result, cameras, folder, meter)
+                cameras = _tune_each(intake, fleet, result, cameras, folder, meter, publish)
             extras = {
                 "cameras": sorted(cameras, key=lambda camera: camera.score),
                 "broken": intake.broken,
@@ -97,7 +105,17 @@ def tune(
             result = result.model_copy(update=extras)
             if folder:
                 finish(folder, result)
+                publish(folder, result, intake)
             return result
+
+
+def _report(folder: Path, result: Tuning, intake: Intake, *, pictures: bool) -> None:
+    from vmtune.report.writing import report_finished_run
+
+    places = {scene.input.name: scene.whole.scene for scene in intake.scenes}
+    report_finished_run(
+        folder, result, lambda own: intake.reporter.scene(places[own.name]), pictures=pictures
+    )
 
 
 def _listed(given: str | Sequence[str]) -> list[str]:
@@ -114,7 +132,13 @@ class _Meter:
 
 
 def _tune_each(
-    intake: Intake, fleet: Validation, shared: Tuning, cameras: list[Camera], out: Path | None, meter: _Meter
+    intake: Intake,
+    fleet: Validation,
+    shared: Tuning,
+    cameras: list[Camera],
+    out: Path | None,
+    meter: _Meter,
+    publish: Publish,
 ) -> list[Camera]:
     """One camera at a time, each a run of its own, of which only the summary stays in memory."""
     intake.close()  # frees the fleet's clips
@@ -135,5 +159,6 @@ def _tune_each(
                 result = own_camera(fleet, shared, index, own, place)
                 if folder:
                     finish(folder, result)
+                    publish(folder, result, alone)
         rows += result.cameras
     return rows

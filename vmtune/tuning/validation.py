@@ -150,6 +150,7 @@ class Validation:
         tuned, (before, after) = winner.tracker, self._figures()
         overall = self.gain([(self.everything, tuned)])
         held_out = self.gain([*zip(self.folds, self.picks)]) if self.folds else None
+        space = next(own for own in self._spaces(self.everything.train) if own.baseline.name == tuned.name)
         changed = not same(tuned, self.baseline)
         verdict, reason = decide_within(
             self.goal,
@@ -171,6 +172,7 @@ class Validation:
             gain_range=overall.gain_range,
             figures={name: Compared(baseline=before[name], tuned=after[name]) for name in before},
             front=pareto_front(self.trials),
+            ranges={name: axis.steps() for name, axis in space.axes.items()},
             ranking=self._ranking() if len(self.candidates) > 1 else [],
             videos=[[scene.input.name for scene in video] for video in self.videos],
             folds=[*map(self._fold_result, self.folds, map(best_of, self.winners))],

@@ -3,17 +3,26 @@
 from pathlib import Path
 
 from vmtune.cli.display import progress_bar, say, show_table
-from vmtune.cli.runs import new_run_folder, resumable
+from vmtune.cli.runs import new_run_folder, resumable, show_report
 
 
 def command(
-    file: Path, /, *, out: Path | None = None, jobs: int | None = None, scheduler: str | None = None
+    file: Path,
+    /,
+    *,
+    out: Path | None = None,
+    report: bool = True,
+    pictures: bool = True,
+    jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> None:
     """Tune scenes x trackers x objectives x splits, and compare them in one table.
 
     Args:
         file: The study, as YAML.
         out: The folder for the table and the runs. The same command resumes it. Default: a new one under runs/.
+        report: Write report.html.
+        pictures: Show crops from the footage in the report.
         jobs: Cores to use. Default: all.
         scheduler: The address of a Dask scheduler, whose workers then run the trials.
     """
@@ -21,7 +30,9 @@ def command(
 
     out = out or new_run_folder(file.stem)
     with resumable(), progress_bar("studying") as progress:
-        table = study(file, out=out, jobs=jobs, scheduler=scheduler, progress=progress)
+        table = study(
+            file, out=out, report=report, pictures=pictures, jobs=jobs, scheduler=scheduler, progress=progress
+        )
     same, varied = table.factors()
     say(", ".join(f"{name} {value}" for name, value in same.items()))
     truth = ["true_gain"] * any(row.true_gain is not None for row in table.rows)
@@ -39,3 +50,4 @@ def command(
     for problem in dict.fromkeys(row.problem for row in table.rows if row.problem):
         say(f"Problem: {problem}")
     say(f"The table is in {out / 'table.csv'} and {out / 'table.json'}")
+    show_report(out)

@@ -32,6 +32,8 @@ def command(
     jobs: int | None = None,
     scheduler: str | None = None,
     out: Path | None = None,
+    report: bool = True,
+    pictures: bool = True,
     files: SceneOptions = FOLDER_ONLY,
     event_files: EventOptions = IN_FOLDER,
 ) -> None:
@@ -58,6 +60,8 @@ def command(
         jobs: Cores to use. Default: all.
         scheduler: The address of a Dask scheduler, whose workers then run the trials.
         out: The folder for the run. The same command resumes it. Default: a new one under runs/.
+        report: Write report.html.
+        pictures: Show crops from the footage in the report.
     """
     found = files.find(list(scenes))
     out = out or new_run_folder(found[0].name if len(found) == 1 else "fleet")
@@ -83,6 +87,8 @@ def command(
             jobs=jobs,
             scheduler=scheduler,
             out=out,
+            report=report,
+            pictures=pictures,
             progress=progress,
         )
     show_tuning(result)

@@ -1,0 +1,23 @@
+"""`vmtune report`"""
+
+from pathlib import Path
+
+from vmtune.cli.display import say
+from vmtune.cli.options import Switch
+
+
+def command(
+    run: Path, /, *, video: Switch = False, pictures: bool = True, scene: list[Path] | None = None
+) -> None:
+    """Write a run's or a study's report again, with true scores wherever there are labels.
+
+    Args:
+        run: The folder of a run or a study.
+        video: Also render the baseline and the tuned settings side by side, on the worst scene or each --scene.
+        pictures: With --no-pictures, nothing from the footage is kept in the run's folder or drawn.
+        scene: Where one of the run's scenes is now. May be repeated.
+    """
+    from vmtune.report import write_report
+
+    for path in write_report(run, scenes=scene or (), pictures=pictures, video=video):
+        say(f"Wrote {path}")

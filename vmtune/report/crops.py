@@ -1,0 +1,59 @@
+"""Small pictures of an object on both sides of an identity switch."""
+
+from base64 import b64encode
+from contextlib import closing
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vmtune.arrays import Floats, Pixels
+from vmtune.footage.decoding import pictures
+from vmtune.report.details import Crop, Strip
+from vmtune.report.identities import Identities
+
+STRIPS = 3  # of each kind
+HEIGHT = 128
+MARGIN = 0.15
+MOST_PIXELS = 10**9  # decoded for one scene
+
+
+def strips(identities: Identities, footage: Path, size: tuple[int, int] | None) -> list[Strip]:
+    """`size` is that of the image in which the boxes are given."""
+    labels, (width, height) = identities.baseline.labels, size or (1920, 1080)
+    switches = identities.worst_switches(STRIPS, MOST_PIXELS // (width * height))
+    rows = np.array([row for switch in switches for row in switch.rows], np.int64)
+    frames, crops = labels.frames[rows], {}
+    with closing(pictures(footage)) as decoded:
+        for frame, picture in enumerate(islice(decoded, frames.max(initial=-1) + 1)):
+            for row in rows[frames == frame]:
+                box = labels.boxes[row] * np.tile(np.divide(picture.size, size or picture.size), 2)
+                baseline, tuned = identities.ids_at(row)
+                crops[row] = Crop(
+                    jpeg=_jpeg(_cut(picture.rgb, box)), frame=frame, baseline=baseline, tuned=tuned
+                )
+    return [
+        Strip(object=switch.object, fixed=switch.fixed, crops=[crops[row] for row in switch.rows])
+        for switch in switches
+        if switch.rows[-1] in crops
+    ]
+
+
+def _cut(image: Pixels, box: Floats) -> Pixels:
+    size = np.array(image.shape[1::-1])
+    low = (box[:2] - MARGIN * box[2:]).clip(0, size - 2).astype(int)
+    high = (box[:2] + (1 + MARGIN) * box[2:]).clip(low + 2, size).astype(int)
+    return np.ascontiguousarray(image[low[1] : high[1], low[0] : high[0]])
+
+
+def _jpeg(image: Pixels) -> str:
+    import av
+
+    width = 2 * round(np.clip(image.shape[1] / image.shape[0], 0.25, 2) * HEIGHT / 2)
+    codec: Any = av.CodecContext.create("mjpeg", "w")
+    codec.width, codec.height, codec.pix_fmt, codec.time_base = width, HEIGHT, "yuvj420p", Fraction(1)
+    codec.qmin = codec.qmax = 4
+    packets = [*codec.encode(av.VideoFrame.from_ndarray(image, "rgb24")), *codec.encode(None)]
+    return b64encode(bytes(packets[0])).decode()

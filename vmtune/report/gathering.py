@@ -1,0 +1,122 @@
+"""Running both settings again on the worst scenes, within bounds that do not grow with the footage."""
+
+from collections.abc import Callable
+from math import isnan
+
+import numpy as np
+
+from vmtune.errors import InputError, notice
+from vmtune.evaluation.result import Evaluation
+from vmtune.events.scenes import EventScene
+from vmtune.events.scores import EVENT_FAMILIES
+from vmtune.metrics.comparison import Comparison
+from vmtune.metrics.families import FAMILIES
+from vmtune.quality import Reference
+from vmtune.report.crops import strips
+from vmtune.report.details import Details, Scores, Strip, View
+from vmtune.report.distances import histograms
+from vmtune.report.identities import Identities
+from vmtune.scene import Labels, Scene, Tracks
+from vmtune.tuning.inputs import Input
+from vmtune.tuning.measures import REFERENCES, find_measure
+from vmtune.tuning.result import Compared, Tuning
+
+VIEWS = 3
+MOST_BOXES = 60_000  # of one scene
+FLEET_BOXES = 250_000  # of all scenes, in a report that nobody asked for
+REFERENCE_BOXES = 9_000  # for which offline references are made anew
+FIGURES = ("IDF1", "MOTA", "HOTA", "IDSW", "Frag", "CLR_FN", "CLR_FP")
+Loader = Callable[[Input], Scene | None]
+
+
+def gather(result: Tuning, load: Loader, known: Details, *, pictures: bool, asked: bool) -> Details:
+    """Add what `known` lacks. Unless `asked`, a large fleet's better cameras are not scored."""
+    views, labelled = dict(known.views), dict(known.labelled)
+    left = np.inf if asked else FLEET_BOXES * (not result.estimated)
+    for place, given in enumerate(result.worst_first()):
+        stored = views.get(given.name)
+        view = place < VIEWS and (stored is None or (pictures and stored.strips is None))
+        score = left > 0 and given.name not in labelled and not (given.files and not given.files.labels)
+        left -= given.boxes
+        if not (view or score) or (scene := load(given)) is None:
+            continue
+        if view:
+            views[given.name] = _view(result, scene, pictures=pictures)
+        if view and not result.estimated and scene.labels is not None:
+            labelled[given.name] = views[given.name].scores
+        elif score and scene.labels is not None:
+            part = scene if asked else _opening(scene, MOST_BOXES)
+            labelled[given.name] = _scores(_compared(part, part.require_labels(), _tracks(result, part)))
+    if not pictures:
+        views = {name: view.model_copy(update={"strips": None}) for name, view in views.items()}
+    return Details(views=views, labelled=labelled)
+
+
+def _opening(scene: Scene, boxes: int) -> Scene:
+    """The first frames, with about that many detections."""
+    if len(scene.detections) <= boxes:
+        return scene
+    return scene.clip(0, int(np.searchsorted(scene.detections.start, boxes)))
+
+
+def _tracks(result: Tuning, scene: Scene) -> list[Tracks]:
+    return [trial.tracker.track(scene) for trial in (result.baseline, result.tuned)]
+
+
+def _compared(scene: Scene, labels: Labels, tracks: list[Tracks]) -> Identities:
+    return Identities(*(Comparison(labels, own, scene.fps) for own in tracks))
+
+
+def _view(result: Tuning, whole: Scene, *, pictures: bool) -> View:
+    scene, reference = _opening(whole, MOST_BOXES), None
+    if (result.estimated or scene.labels is None) and (reference := REFERENCES.get(scene)) is None:
+        scene = _opening(scene, REFERENCE_BOXES // min(VIEWS, len(result.inputs)))
+        reference = Reference.of(scene)
+    tracks = _tracks(result, scene)
+    both = _compared(scene, Labels.of(reference.tracks) if reference else scene.require_labels(), tracks)
+    before, after = (_plotted(result, scene, side) for side in (both.baseline, both.tuned))
+    curves = before.curves(), after.curves()
+    has_looks = scene.detections.embeddings is not None
+    shown: list[Strip] | None = [] if pictures else None
+    if pictures and whole.footage:
+        try:
+            shown = strips(both, whole.footage, scene.size)
+        except InputError as error:
+            notice(f"the report has no pictures of {scene.name}: {error}")
+    return View(
+        estimated=reference is not None,
+        scores=_scores(both),
+        objects=len(both.objects),
+        lanes=both.lanes(),
+        strips=shown,
+        histograms=histograms(scene, reference, both.baseline) if reference and has_looks else [],
+        curves={name: (curves[0].get(name), curves[1].get(name)) for name in curves[0] | curves[1]},
+        confusions=[own.events.matrix() for own in (before, after) if own.events],
+    )
+
+
+def _scores(both: Identities) -> Scores:
+    def figures(side: Comparison) -> dict[str, float | None]:
+        found = Evaluation(
+            {key: FAMILIES[key].count(side) for key in ("identity", "clear", "hota")}
+        ).figures()
+        tracks = len(np.unique(side.tracks.identity))
+        return {name: None if isnan(found[name]) else found[name] for name in FIGURES} | {"tracks": tracks}
+
+    before, after = figures(both.baseline), figures(both.tuned)
+    return Scores(
+        frames=both.baseline.labels.length,
+        figures={name: Compared(baseline=before[name], tuned=after[name]) for name in before},
+    )
+
+
+def _plotted(result: Tuning, scene: Scene, side: Comparison) -> Evaluation:
+    """Single-object plots apply where there is one object, or where the run has such a measure."""
+    evaluation, single = Evaluation(), FAMILIES["single"]
+    titles = {find_measure(name).title for name in (result.objective, *result.figures)}
+    if side.labels is scene.labels and (len(side.labels.ids) == 1 or titles & {*single.names}):
+        evaluation.counts["single"] = single.count(side)
+    if isinstance(scene, EventScene) and scene.truth is not None:
+        match = scene.match(scene.find(side.tracks))
+        evaluation.counts.update({key: own.count(match) for key, own in EVENT_FAMILIES.items()})
+    return evaluation

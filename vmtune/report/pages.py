@@ -1,0 +1,120 @@
+"""HTML from templates. Everything that they are given is escaped, and they hold no script."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from vmtune.report import plots, wording
+from vmtune.report.charts import Axis
+from vmtune.report.details import Details, Segment
+from vmtune.report.parameters import edge_of, importances, parameters_of, trials_of_winner
+from vmtune.studies.table import StudyTable
+from vmtune.trackers.config import config_text
+from vmtune.tuning.folder import REPORT
+from vmtune.tuning.inputs import shared_embedder
+from vmtune.tuning.measures import find_measure
+from vmtune.tuning.result import Tuning
+from vmtune.tuning.settings import Provenance
+from vmtune.tuning.verdict import CONFIDENCE, Gain
+
+OTHER_COLOURS = 3
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("vmtune.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"figure": wording.figure, "command": wording.command_line, "colours": _colours}
+    environment.globals |= {"measure": find_measure, "plots": plots, "Axis": Axis, "confidence": CONFIDENCE}
+    return environment
+
+
+def _render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def _colours(segments: list[Segment]) -> dict[int, str]:
+    """A lane's main track has one colour everywhere, so that any other colour is an error."""
+    frames: Counter[int] = Counter()
+    for first, stop, track in segments:
+        frames[track] += stop - first
+    colours = {track: f"stray{place % OTHER_COLOURS}" for place, track in enumerate(frames)}
+    return colours | {track: "tuned" for track, _ in frames.most_common(1)}
+
+
+def _gain_axis(gains: list[Any]) -> Axis:
+    """For gains with their intervals, each as three numbers or None."""
+    return Axis.over("", [0, *(value for own in gains for value in own if value is not None)])
+
+
+def _ends(gain: Gain) -> tuple[float, ...]:
+    return gain.gain, *(gain.interval or ())
+
+
+def _links(folder: Path, places: list[str | None]) -> dict[str, str]:
+    return {own: f"./{quote(own)}/{REPORT}" for own in places if own and (folder / own / REPORT).is_file()}
+
+
+def run_page(result: Tuning, details: Details, run: Path) -> str:
+    parameters, trials = parameters_of(result), trials_of_winner(result)
+    shares = importances(parameters, trials)
+    parameters.sort(key=lambda parameter: -shares.get(parameter.name, 0))
+    edges = {own.name: edge for own in parameters if (edge := edge_of(own, result))}
+    embedder = shared_embedder(result.inputs)
+    order = {parameter.name: place for place, parameter in enumerate(parameters)}
+    return _render(
+        "run.html",
+        result=result,
+        details=details,
+        title=find_measure(result.objective).title,
+        changes=sorted(wording.changes(result), key=lambda change: order.get(change.name, 0)),
+        next_step=wording.next_step(result, run),
+        report_command=wording.command_line(["vmtune", "report", run]),
+        shares=shares,
+        edges=edges,
+        neighbourhoods=[
+            plots.neighbourhood(result, p, trials, edges.get(p.name)) for p in parameters if trials
+        ],
+        camera_axis=_gain_axis([_ends(camera.shared) for camera in result.cameras]),
+        fold_axis=_gain_axis([_ends(fold.held_out) for fold in result.folds]),
+        held_out_axis=_gain_axis([_ends(result.held_out)] if result.held_out else []),
+        links=_links(run, [camera.folder for camera in result.cameras]),
+        rollback=config_text(result.baseline.tracker, embedder),
+        recommended=config_text(result.best, embedder),
+    )
+
+
+def _study_values(table: StudyTable) -> dict[str, Any]:
+    same, varied = table.factors()
+    return {"table": table, "same": same, "varied": varied}
+
+
+def study_page(table: StudyTable, provenance: Provenance, folder: Path) -> str:
+    return _render(
+        "study.html",
+        **_study_values(table),
+        name=folder.absolute().name,
+        provenance=provenance,
+        axis=_gain_axis([(row.gain, row.low, row.high) for row in table.rows]),
+        links=_links(folder, [row.run for row in table.rows]),
+    )
+
+
+def run_table(result: Tuning) -> str:
+    """For a notebook."""
+    title = find_measure(result.objective).title
+    return _render("run_table.html", result=result, title=title, changes=wording.changes(result))
+
+
+def study_table(table: StudyTable) -> str:
+    """For a notebook."""
+    return _render("study_table.html", **_study_values(table), axis=None, links={})
