@@ -23,7 +23,7 @@ from vmtune.tuning.result import Compared, Tuning
 
 VIEWS = 3
 MOST_BOXES = 60_000  # of one scene
-FLEET_BOXES = 250_000  # of all scenes, in a report that nobody asked for
+FLEET_BOXES = 100_000  # of all scenes, in a report that nobody asked for
 REFERENCE_BOXES = 9_000  # for which offline references are made anew
 FIGURES = ("IDF1", "MOTA", "HOTA", "IDSW", "Frag", "CLR_FN", "CLR_FP")
 Loader = Callable[[Input], Scene | None]

@@ -74,7 +74,8 @@ def next_step(result: Tuning, run: Path) -> tuple[str, str]:
         words: list[object] = ["export", run, "--out", f"{result.best.name}{suffix}"]
         what = f"Write the config for {target}, and replay it through that library"
     else:
-        files = result.worst_first()[0].files
+        others = {camera.name for camera in result.cameras if camera.use != "shared"}
+        files = min(result.worst_first(), key=lambda own: own.name in others).files
         scene: list[object] = ["SCENE"]
         if files:
             in_folder = files.detections.parent.name == "det"

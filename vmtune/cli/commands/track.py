@@ -15,6 +15,7 @@ def command(
     tracker: str | None = None,
     config: Path | None = None,
     target: str | None = None,
+    render: Path | None = None,
     files: SceneOptions = FOLDER_ONLY,
 ) -> None:
     """Run a tracker and write its tracks.
@@ -25,9 +26,18 @@ def command(
         tracker: A tracker to run at its defaults: a name from `vmtune trackers`, or file.py:Class.
         config: Settings to run with, such as a run's best.yaml.
         target: Track as this library does. The config may then be the library's own.
+        render: Also draw the boxes, ids and trails over the footage, in this .mp4 or .webm file.
     """
     found = files.find_one(scene)
     found.refuse_as_output(out)
+    if render:
+        from vmtune.report import video
+
+        video.check_video_name(render)
+        found.refuse_as_output(render)
     tracks = vmtune.track(found, tracker, config=config, target=target)
     vmtune.write_tracks(tracks, out)
     say(f"Wrote {len(tracks.ids)} tracks, {len(tracks)} boxes, to {out}")
+    if render:
+        video.render(found.load(labels=False, analyse=False), {"": tracks}, render)
+        say(f"Wrote {render}")
