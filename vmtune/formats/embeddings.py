@@ -48,7 +48,7 @@ def unit_vectors(given: ArrayLike, rows: int, origin: object) -> Vectors:
             raise InputError(f"{origin}, row {row}: a feature is NaN or infinite")
         own /= np.where(lengths > 0, lengths, 1)[:, None]
         vectors[block] = np.rint(own * FIXED_ONE) if is_huge else own
-    return vectors  # type: ignore[return-value]
+    return vectors
 
 
 def read_matrix(matrix: NDArray[Any], origin: str, kind: Kind, format: str | None) -> Rows:

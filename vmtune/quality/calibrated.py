@@ -24,14 +24,17 @@ SHORT_SECONDS = 0.5
 MEAN_GAP, DEVIATION, SAME_OBJECT = 0.75, 0.6, 0.4
 LOOKALIKES = 0.005  # the share of different objects that may pass for one
 ALARM_WEIGHT = 0.25  # the most that false alarms may weigh, for each object
-FRAGMENTS = 1.55  # online tracks for each object that is seen for a second
+FRAGMENTS = 1.4  # online tracks for each object that is seen for a second
 REACH_SECONDS = 6.0
 
 
 def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
     """The offline tracks show how far apart the boxes of one object are, and those of two."""
     detections, embeddings = scene.detections, scene.appearance.vectors
-    tracks = (reference or Reference.of(scene)).tracks
+    reference = reference or Reference.of(scene)
+    tracks, chances = reference.tracks, np.zeros(len(detections))
+    detected = reference.likeliest.where(reference.detected)
+    chances[detected.source] = detected.weights
     seen = tracks.where(np.asarray(tracks.source) >= 0)
     order, sizes = np.argsort(seen.identity, kind="stable"), np.bincount(seen.identity)
     pieces = Pieces(seen.source[order], np.append(0, np.cumsum(sizes[sizes > 0])), np.zeros(len(seen)))  # type: ignore[index]
@@ -56,7 +59,7 @@ def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
         reach=REACH_SECONDS,
         same_object=float(min(own + SAME_OBJECT * separation, np.quantile(others, LOOKALIKES))),
     )
-    sqe = Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants)
+    sqe = Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants, chances)
     # Errors that even the offline tracks get are false alarms. If they led the formula, it would pay to drop boxes.
     alarms = sqe.counts(seen.where(sizes[seen.identity] >= scene.fps))
     k2 = min(1.0, ALARM_WEIGHT * objects / (1 + alarms.mixed + alarms.duplicates))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Ints
+from vmtune.arrays import NONE, Floats, Ints
 from vmtune.kernels.neighbours import Contacts
 from vmtune.scene import Detections, Tracks
 
@@ -16,13 +16,16 @@ class Samples(NamedTuple):
 
     identity: Ints
     length: Ints  # its boxes
+    real: Floats  # how many of them count: all, or each by the chance that its detection is real
     first: Ints  # its first frame
     last: Ints
     start: Ints  # entry t owns rows[start[t]:start[t + 1]]
     rows: Ints  # detections, evenly spread over the track's life
 
 
-def sample_tracks(detections: Detections, tracks: Tracks, most: int) -> Samples:
+def sample_tracks(
+    detections: Detections, tracks: Tracks, most: int, chances: Floats | None = None
+) -> Samples:
     """Each box takes the detection that it overlaps most, so tracks from a file score as they do in memory."""
     under = Contacts.between(tracks.start, tracks.boxes, detections.start, detections.boxes).closest(
         len(tracks), LEAST_IOU
@@ -35,6 +38,8 @@ def sample_tracks(detections: Detections, tracks: Tracks, most: int) -> Samples:
     order = np.argsort(owner, kind="stable")
     length = np.bincount(owner, minlength=len(identities))
     ends = np.cumsum(length)
+    weights = np.ones(len(tracks)) if chances is None else np.append(chances, 0)[under]
+    real = np.bincount(owner, weights, len(identities)).astype(np.float64)
 
     seen = order[under[order] != NONE]
     available = np.bincount(owner[seen], minlength=len(identities))
@@ -44,5 +49,11 @@ def sample_tracks(detections: Detections, tracks: Tracks, most: int) -> Samples:
     middle = (2 * (np.arange(len(track)) - start[track]) + 1) * available[track] // (2 * taken[track])
     rows = under[seen[(np.cumsum(available) - available)[track] + middle]]
     return Samples(
-        identities, length, tracks.frames[order[ends - length]], tracks.frames[order[ends - 1]], start, rows
+        identities,
+        length,
+        real,
+        tracks.frames[order[ends - length]],
+        tracks.frames[order[ends - 1]],
+        start,
+        rows,
     )

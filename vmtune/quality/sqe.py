@@ -75,6 +75,8 @@ class Sqe:
     appearance: Appearance
     fps: float
     constants: SqeConstants
+    chances: Floats | None = None
+    """That each detection is real. If given, a track's length is its expected number of real boxes."""
 
     @staticmethod
     def fixed(scene: Scene, constants: SqeConstants | None = None) -> "Sqe":
@@ -82,11 +84,10 @@ class Sqe:
         return Sqe(scene.detections, scene.appearance, scene.fps, constants or SqeConstants())
 
     def counts(self, tracks: Tracks) -> SqeCounts:
-        _, false, mixed, pairs = self._judged(tracks)
+        samples, false, mixed, pairs = self._judged(tracks)
         n, errors, c = len(false), (int(false.sum()), int(mixed.sum()), len(pairs)), self.constants
-        return SqeCounts(
-            len(tracks) / (n + c.k1 * len(tracks) / n + c.k2 * sum(errors)) if n else 0.0, 1, n, *errors
-        )
+        length = float(samples.real.mean()) if n else 0.0
+        return SqeCounts(n * length / (n + c.k1 * length + c.k2 * sum(errors)) if n else 0.0, 1, n, *errors)
 
     def suspects(self, tracks: Tracks) -> list[Suspect]:
         """Those that involve the most boxes first."""
@@ -107,7 +108,7 @@ class Sqe:
         return out[: _distances(samples, self.appearance, a, b, out)]
 
     def _judged(self, tracks: Tracks) -> tuple[Samples, Flags, Flags, Ints]:
-        samples = sample_tracks(self.detections, tracks, SAMPLES)
+        samples = sample_tracks(self.detections, tracks, SAMPLES, self.chances)
         in_frames = self.constants._replace(reach=self.constants.reach * self.fps)
         constants = SqeConstants(*(float(value or 0) for value in in_frames))
         false, mixed, pairs = _judge(samples, self.appearance, constants)
@@ -123,7 +124,9 @@ def _judge(
     for track in range(count):
         inside = scratch[: _distances(samples, appearance, track, track, scratch)]
         scattered = len(inside) == 0 or moments(inside)[1] > c.deviation**2
-        false[track] = samples.length[track] < c.short and scattered
+        false[track] = (samples.length[track] < c.short and scattered) or 3 * samples.real[
+            track
+        ] < samples.length[track]
         mixed[track] = not false[track] and _has_two_peaks(inside, c.mean_gap)
     for track in range(count):
         other = _next_duplicate(samples, appearance, track, track + 1, false, c, scratch)

@@ -16,6 +16,7 @@ def command(*, out: Path | None = None) -> None:
     """
     from vmtune.formats.writing import write_scene
     from vmtune.rendering import render
+    from vmtune.tuning.measures import find_measure
 
     out = out or new_run_folder("demo")
     scene, clip = vmtune.simulate(), out / "simulated"
@@ -30,9 +31,10 @@ def command(*, out: Path | None = None) -> None:
             clip, tracker="deepsort", objective="est-idf1", split="none", out=out, progress=progress
         )
     show_tuning(result)
+    truth = find_measure("idf1")
+    judge = truth.judge(scene)
     before, after = (
-        vmtune.evaluate(scene, vmtune.track(clip, tracker))["IDF1"]
-        for tracker in (result.baseline.tracker, result.best)
+        truth.value(judge(vmtune.track(clip, own))) for own in (result.baseline.tracker, result.best)
     )
     say(f"True IDF1, from labels that the tuning never saw: {before:.1f} before, {after:.1f} after.")
     say(f"The run is in {out}")
