@@ -36,7 +36,7 @@ def gather(result: Tuning, load: Loader, known: Details, *, pictures: bool, aske
     for place, given in enumerate(result.worst_first()):
         stored = views.get(given.name)
         view = place < VIEWS and (stored is None or (pictures and stored.strips is None))
-        score = left > 0 and given.name not in labelled and not (given.files and not given.files.labels)
+        score = left > 0 and given.name not in labelled
         left -= given.boxes
         if not (view or score) or (scene := load(given)) is None:
             continue

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import vmtune
 from vmtune.cli.display import progress_bar, say
-from vmtune.cli.runs import new_run_folder, show_tuning
+from vmtune.cli.runs import new_run_folder, show_report, show_tuning
 
 
 def command(*, out: Path | None = None) -> None:
@@ -16,6 +16,7 @@ def command(*, out: Path | None = None) -> None:
     """
     from vmtune.formats.writing import write_scene
     from vmtune.rendering import render
+    from vmtune.report import write_report
     from vmtune.tuning.measures import find_measure
 
     out = out or new_run_folder("demo")
@@ -37,4 +38,6 @@ def command(*, out: Path | None = None) -> None:
         truth.value(judge(vmtune.track(clip, own))) for own in (result.baseline.tracker, result.best)
     )
     say(f"True IDF1, from labels that the tuning never saw: {before:.1f} before, {after:.1f} after.")
+    write_report(out, scenes=replace(vmtune.load_scene(clip), labels=scene.labels))
     say(f"The run is in {out}")
+    show_report(out)
