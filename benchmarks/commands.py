@@ -60,7 +60,7 @@ def _work_on(scene: Path, scratch: Path) -> dict[str, tuple[list[object], Callab
             ["tune", scene, *flags, "--trials", 17, "--out", run],
             lambda: vmtune.tune(scene, trials=17, **short),
         ),
-        "report": (["report", run], lambda: vmtune.report(run)),
+        "report": (["report", run], lambda: vmtune.write_report(run)),
         "export": (["export", run, "--out", out / "config.json"], lambda: export(run, out / "config.json")),
     }
 

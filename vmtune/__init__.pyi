@@ -14,6 +14,7 @@ from .formats import make_scene as make_scene
 from .formats import read_tracks as read_tracks
 from .formats import write_tracks as write_tracks
 from .labelling import label as label
+from .report import write_report as write_report
 from .scene import Scene as Scene
 from .scene import Tracks as Tracks
 from .simulation import simulate as simulate
