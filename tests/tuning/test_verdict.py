@@ -130,3 +130,11 @@ def test_a_failing_trial_is_recorded_and_the_search_goes_on(scene, tmp_path, sam
 def test_bad_options(refused, folder, tmp_path, options, words):
     assert words in refused("tune", folder, *options)
     assert not (tmp_path / "runs").exists()
+
+
+def test_on_keep_the_unproven_settings_are_not_lost(scene, tmp_path):
+    result = vmtune.tune(
+        scene, tracker="sort", trials=20, constraints=["idf1>100"], out=tmp_path, report=False
+    )
+    assert result.verdict == "keep"
+    assert vmtune.read_config(tmp_path / "tuned.yaml") == result.tuned.tracker != result.best

@@ -22,7 +22,8 @@ from vmtune.tuning.settings import Provenance, Record, Settings
 PLAN, LEDGER, JOURNAL, BEST, LOCK = "run.json", "scores.jsonl", "journal.log", "best.yaml", ".lock"
 STUDY, TABLE_CSV, TABLE_JSON = "study.json", "table.csv", "table.json"
 FRONT, REPORT, DETAILS = "front", "report.html", "details.json"
-OWN_FILES = (FRONT, PLAN, LEDGER, JOURNAL, BEST, RESULT, LOCK, REPORT, DETAILS)
+TUNED = "tuned.yaml"
+OWN_FILES = (FRONT, PLAN, LEDGER, JOURNAL, BEST, TUNED, RESULT, LOCK, REPORT, DETAILS)
 
 
 class RunConflict(InputError):
@@ -93,7 +94,7 @@ def begin(folder: Path, plan: Plan) -> Tuning | None:
     """Claim a locked folder for this plan. Returns the result if that very run has already finished there."""
     finished = (folder / RESULT).exists()
     if not (folder / PLAN).exists():
-        for name in (RESULT, BEST, JOURNAL, LEDGER, STUDY, FRONT):
+        for name in (RESULT, BEST, TUNED, JOURNAL, LEDGER, STUDY, FRONT):
             if (folder / name).exists():
                 raise RunConflict(f"{folder} already holds a {name}: choose another --out")
     elif finished or (folder / LEDGER).exists():
@@ -112,6 +113,8 @@ def finish(folder: Path, result: Tuning) -> None:
     """The result is written last, since it marks the run as finished."""
     embedder = shared_embedder(result.inputs)
     write_whole(folder / BEST, config_text(result.best, embedder))
+    if result.verdict == "keep" and result.changes:
+        write_whole(folder / TUNED, config_text(result.tuned.tracker, embedder))
     for place, trial in enumerate(result.front, 1):
         (folder / FRONT).mkdir(exist_ok=True)
         write_whole(folder / FRONT / f"{place}.yaml", config_text(trial.tracker, embedder))
