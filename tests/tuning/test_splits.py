@@ -137,3 +137,13 @@ def test_a_short_clip_says_so(scene, caplog):
     assert "too short for kfold" in caplog.text
     with pytest.raises(vmtune.InputError, match="too short for holdout"):
         vmtune.tune(scene.clip(0, 40), tracker="sort", trials=5, split="holdout")
+
+
+def test_long_blocks_are_shared_by_the_folds_and_kept_from_their_tests(scene):
+    [camera] = surveyed([replace(scene, fps=0.25)])
+    folds = make_folds([[camera]], "kfold", None, 0)
+    assert len({clip for fold in folds for clip in fold.train}) == 5
+    for fold in folds:
+        [[tested]] = fold.test
+        assert len(fold.train) == 4
+        assert all(clip.stop < tested.first or clip.first > tested.stop for clip in fold.train)

@@ -8,6 +8,7 @@ from vmtune.arrays import FIXED_ONE, Vectors
 from vmtune.kernels.jit import inline, summation
 
 MEMO_VALUES = 2**25  # 128 MB, of which only the pages that are used become resident
+MOST_REMEMBERED = 2**16  # detections; with more, the memo would reach back only a few frames
 
 
 class Appearance(NamedTuple):
@@ -17,7 +18,7 @@ class Appearance(NamedTuple):
     @staticmethod
     def of(vectors: Vectors, *, remember: bool = True) -> "Appearance":
         count = len(vectors)
-        span = min(count, MEMO_VALUES // max(count, 1)) if remember else 0
+        span = min(count, MEMO_VALUES // max(count, 1)) if remember and count <= MOST_REMEMBERED else 0
         return Appearance(vectors, np.zeros((count, span), np.float32))
 
 

@@ -20,6 +20,7 @@ FOLDS, DRAWS, HOLDOUT_PARTS = 5, 10, 3
 UNITS = 5
 """An interval needs several test parts, so fewer than this are cut into blocks."""
 SHORTEST_SECONDS, SHORTEST_FRAMES = 0.8, 10
+LONG_BLOCK_SECONDS = 120
 GAP_SECONDS, LEAD_SECONDS = 2.0, 5.0
 
 Unit = tuple[Clip, ...]
@@ -120,6 +121,12 @@ def _training_clips(scene: Surveyed, uses: list[int]) -> list[Clip]:
     """Neighbouring blocks stay joined, so that long tracks count, and a gap is left beside a test block."""
     block = scene.input.frames / len(uses)
     gap = round(min(GAP_SECONDS * scene.input.fps, block / 4)) or 1
+    if (
+        block >= LONG_BLOCK_SECONDS * scene.input.fps
+    ):  # it holds long tracks itself, and all folds can share it
+        edges = [round(place * block) for place in range(len(uses) + 1)]
+        inner = (Clip(scene.whole.scene, first + gap, stop - gap) for first, stop in pairwise(edges))
+        return [clip for clip, times in zip(inner, uses) for _ in range(times)]
     clips: list[Clip] = []
     for times, run in groupby(range(len(uses)), uses.__getitem__):
         places = list(run)
