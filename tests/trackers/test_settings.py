@@ -35,3 +35,8 @@ def test_default_thresholds_follow_the_scale_of_the_scores(scene):
 
 def test_a_default_threshold_never_removes_every_box(scene):
     assert DeepSort().fitted_to(with_scores(scene, np.zeros(len(scene.detections)))).min_score == 0
+
+
+def test_one_odd_detector_leaves_a_fleets_defaults_alone(scene):
+    wide = with_scores(scene, np.linspace(-10, 110, len(scene.detections)))
+    assert DeepSort().fitted_to(Profile.pooled([Profile.of(scene), wide])).min_score == 0.3

@@ -42,12 +42,14 @@ class Profile:
     @staticmethod
     def pooled(profiles: Sequence["Profile"]) -> "Profile":
         """One profile for settings that several scenes share."""
+        # One detector on another scale must not move the defaults of those for which they were made.
+        scale = [p for p in profiles if p.has_unit_scores] or profiles
         distances = [p.stranger_distance for p in profiles if p.stranger_distance is not None]
         return Profile(
             fps=float(np.median([p.fps for p in profiles])),
-            lowest_score=min(p.lowest_score for p in profiles),
-            median_score=min(p.median_score for p in profiles),
-            highest_score=max(p.highest_score for p in profiles),
+            lowest_score=min(p.lowest_score for p in scale),
+            median_score=min(p.median_score for p in scale),
+            highest_score=max(p.highest_score for p in scale),
             score_quantiles=np.quantile([p.score_quantiles for p in profiles], LEVELS),
             stranger_distance=float(np.median(distances)) if len(distances) == len(profiles) else None,
             camera_moves=any(p.camera_moves for p in profiles),
