@@ -125,7 +125,7 @@ def _empty_clip(size: int, dimensions: int) -> Clip:
     return Clip(
         np.zeros(2, np.int64),
         np.empty((size, 4)),
-        np.empty(size),
+        np.zeros(size),  # a sieve may cast every score, used or not
         np.empty(size, np.int64),
         vectors,
         no_memo,
