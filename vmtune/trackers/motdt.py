@@ -11,8 +11,9 @@ import numpy as np
 from pydantic import Field
 
 from vmtune.arrays import NONE, Four, Record, Records
-from vmtune.kernels.geometry import box_at, corners, iou, touch
+from vmtune.kernels.geometry import box_at, corners, iou
 from vmtune.kernels.jit import inline, inner, kernel
+from vmtune.kernels.neighbours import placed
 from vmtune.trackers.association import accept_best, admit, nearby, offer
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.gallery import gallery_distance
@@ -77,10 +78,9 @@ def fill_misses(state: State, frame: Frame, p: Record) -> None:
 @inline
 def is_outranked(state: State, frame: Frame, track: Record, own: Four, p: Record) -> bool:
     beaten = False
-    for detection, score in enumerate(frame.scores):
-        other = corners(box_at(frame.boxes, detection))
-        if touch(own, other) and score >= p.min_score and kind_of(frame, detection) == track.kind:
-            beaten |= iou(own, other) > p.candidate_iou
+    for detection in nearby(state, frame, own):
+        if frame.scores[detection] >= p.min_score and kind_of(frame, detection) == track.kind:
+            beaten |= iou(own, placed(state.sides, detection)) > p.candidate_iou
     for rival in live(state):
         if rival.coasting and rival.kind == track.kind:
             beaten |= iou(own, corners(xyah.box_of(rival))) > p.candidate_iou
