@@ -84,7 +84,7 @@ def test_label_writes_text_and_a_cvat_archive_of_the_same_tracks(cli, folder, tm
 
 def test_the_trust_check(cli, folder):
     [row] = json.loads(
-        cli("trust", folder, "--tracker", "sort", "--objective", "est-idf1", "--trials", 50, "--json")
+        cli("trust", folder, "--tracker", "sort", "--objective", "est-idf1", "--trials", 150, "--json")
     )
     assert row["correlation"] > 0.8
     assert row["lost"] == row["supervised"] - row["label_free"] < 5

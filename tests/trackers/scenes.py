@@ -4,6 +4,8 @@ import numpy as np
 
 from vmtune.scene import Detections, Scene
 
+NO_STEPS = {"min_height": None, "max_overlap": 1, "max_coast": 0, "relink_wait": 0}
+
 
 def scene_of(rows, *, looks=None, classes=None, length=None):
     """From rows of frame, left, top, width, height and score, at 10 fps. Rows with equal `looks` look the same."""

@@ -9,7 +9,7 @@ from plain_sort import overlaps
 
 from studies.parity import settings_to_try
 from tests.helpers import frames_of
-from tests.trackers.scenes import frames_by_track, scene_of, walker
+from tests.trackers.scenes import NO_STEPS, frames_by_track, scene_of, walker
 from vmtune.trackers import TRACKERS, BotSort, ByteTrack, Jde, Motdt, make_tracker
 
 
@@ -90,9 +90,7 @@ def motdt_cost(track, box, embedding):
 def test_association_equals_a_plain_one(scene, kind, cost, limit):
     scene = scene.clip(0, 70)
     for drawn in settings_to_try(kind(), scene, 3):
-        tracker = drawn.changed(
-            min_height=None, max_overlap=1, **{"min_confidence": 1} if kind is Motdt else {}
-        )
+        tracker = drawn.changed(**NO_STEPS, **{"min_confidence": 1} if kind is Motdt else {})
         tracks, values = tracker.track(scene), type("Settings", (), {"budget": None} | tracker.model_dump())
         ours = sorted(tracks.source[tracks.identity == place].tolist() for place in range(len(tracks.ids)))
         assert ours == plain_association(scene, values, cost, getattr(tracker, limit))

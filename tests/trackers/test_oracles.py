@@ -8,6 +8,7 @@ from plain_sort import PlainSort
 import vmtune
 from studies.parity import settings_to_try
 from tests.helpers import frames_of
+from tests.trackers.scenes import NO_STEPS
 from vmtune import DeepSort, Sort
 from vmtune.trackers.steps import Steps
 
@@ -15,7 +16,7 @@ from vmtune.trackers.steps import Steps
 @pytest.mark.parametrize(("compiled", "plain"), [(Sort, PlainSort), (DeepSort, PlainDeepSort)])
 def test_a_kernel_gives_the_plain_trackers_rows(scene, compiled, plain):
     for drawn in settings_to_try(compiled(), scene, 6):
-        tracker = drawn.changed(min_height=None, max_overlap=1)
+        tracker = drawn.changed(**NO_STEPS)
         tracks, oracle, renamed = (
             tracker.track(scene),
             plain(**tracker.model_dump(exclude=Steps.model_fields.keys() - {"min_score"})),

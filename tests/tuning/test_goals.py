@@ -73,7 +73,7 @@ def test_a_strict_bound_excludes_itself():
 
 
 def test_two_objectives_give_a_front(cli, folder):
-    options = ("--objective", "idf1", "--objective", "detection-lag", "--trials", 80, "--split", "none")
+    options = ("--objective", "clr-fp", "--objective", "detection-lag", "--trials", 80, "--split", "none")
     assert "front" in cli("tune", folder, "--tracker", "sort", *options, "--out", "run")
     result = vmtune.Tuning.read("run")
     points = {(trial.score, trial.second) for trial in result.trials}
@@ -83,7 +83,7 @@ def test_two_objectives_give_a_front(cli, folder):
     assert result.tuned.second >= result.baseline.second
     last = vmtune.evaluate(folder, vmtune.read_config(f"run/front/{len(result.front)}.yaml"), measures="all")
     assert result.front[-1].figures == pytest.approx(
-        {"idf1": last["IDF1"], "detection-lag": last["detection_lag"]}
+        {"clr-fp": last["CLR_FP"], "detection-lag": last["detection_lag"]}
     )
 
 

@@ -1,4 +1,6 @@
-"""Overlap of boxes, in TrackEval's order of operations: the last bit decides cases on a threshold."""
+"""Boxes and points. Overlap follows TrackEval's order of operations: the last bit decides cases on a threshold."""
+
+import numpy as np
 
 from vmtune.arrays import Floats, Four
 from vmtune.kernels.jit import inline
@@ -40,3 +42,28 @@ def iou(a: Four, b: Four) -> float:
         return 0.0
     shared = intersection(a, b)
     return shared / (area(a) + area(b) - shared)
+
+
+@inline
+def rounded(box: Four) -> Four:
+    """A filter's box to a thousandth of a pixel, which keeps track files short."""
+    left, top, width, height = box
+    return (
+        np.rint(left * 1e3) / 1e3,
+        np.rint(top * 1e3) / 1e3,
+        np.rint(width * 1e3) / 1e3,
+        np.rint(height * 1e3) / 1e3,
+    )
+
+
+@inline
+def turned(motion: Floats, x: float, y: float) -> tuple[float, float]:
+    """A direction under the six values of a 2x3 similarity."""
+    return motion[0] * x + motion[1] * y, motion[3] * x + motion[4] * y
+
+
+@inline
+def moved(motion: Floats, x: float, y: float) -> tuple[float, float]:
+    """A point under the same."""
+    x, y = turned(motion, x, y)
+    return x + motion[2], y + motion[5]

@@ -1,11 +1,12 @@
 """Matching tracks to detections: a stage offers pairs with a gain each, then accepts the best set."""
 
-from vmtune.arrays import Four, Ints, Records
+from vmtune.arrays import Four, Ints, Record, Records
 from vmtune.kernels.assignment import choose_best, set_edge
-from vmtune.kernels.geometry import corners, iou
+from vmtune.kernels.geometry import box_at, corners, iou
 from vmtune.kernels.jit import inline, pasted
 from vmtune.kernels.neighbours import placed, touching
 from vmtune.trackers.lifecycle import kind_of, take
+from vmtune.trackers.motion import xyah
 from vmtune.trackers.state import Frame, State
 
 SLACK = 1e-5  # keeps a pair that lies exactly on its limit
@@ -46,6 +47,22 @@ def offer_overlaps(state: State, frame: Frame, slot: int, predicted: Four, floor
             gain = iou(own, placed(state.sides, detection)) - floor
             if gain > 0:
                 offer(state, frame, slot, detection, gain)
+
+
+@pasted
+def inside_gate(state: State, frame: Frame, track: Record, p: Record, values: int) -> Ints:
+    """The free detections within `p.gate` of a track's prediction, in so many of the filter's values."""
+    return state.near[: _gated(state, frame, track, p, values)]
+
+
+@inline
+def _gated(state: State, frame: Frame, track: Record, p: Record, values: int) -> int:
+    count = 0
+    for detection in nearby(state, frame, xyah.gate_region(track, p.box_noise, p.gate)):
+        motion = xyah.distance(track, box_at(frame.boxes, detection), p.box_noise, values)
+        state.near[count] = detection
+        count += state.free[detection] and motion <= p.gate
+    return count
 
 
 @inline

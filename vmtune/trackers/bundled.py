@@ -2,13 +2,12 @@
 
 from typing import Annotated, ClassVar, Self
 
-from vmtune.errors import InputError
 from vmtune.scene import Scene, Tracks
 from vmtune.scene.profile import Profile
 from vmtune.trackers.compiled import CompiledTracker
 from vmtune.trackers.live import LiveTracker
 from vmtune.trackers.ranges import Choice, Noise
-from vmtune.trackers.steps import OFFLINE, Steps
+from vmtune.trackers.steps import Steps
 
 
 class BundledTracker(Steps, CompiledTracker):
@@ -38,8 +37,5 @@ class BundledTracker(Steps, CompiledTracker):
         return self.finished(super().track(scene), scene)
 
     def live(self) -> LiveTracker:
-        if ahead := [name for name in OFFLINE if getattr(self, name)]:
-            raise InputError(
-                f"a live tracker cannot look ahead, as {', '.join(ahead)} would: tune without --offline"
-            )
+        self.refuse_looking_ahead()
         return super().live()

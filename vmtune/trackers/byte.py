@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vmtune.arrays import NONE, Record, Records
-from vmtune.kernels.geometry import box_at, corners, iou
+from vmtune.kernels.geometry import box_at, corners, iou, rounded
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.kernels.neighbours import place, placed, touching
 from vmtune.trackers.association import accept_best, nearby, offer
 from vmtune.trackers.gallery import average_distance, update_averages
-from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
+from vmtune.trackers.lifecycle import each_frame, new_track, show
 from vmtune.trackers.motion import camera, switched
-from vmtune.trackers.state import Clip, Frame, State
+from vmtune.trackers.state import Clip, Frame, State, live
 
 STRONG, WEAK, TENTATIVE = range(3)  # the stages
 DUPLICATE_IOU = 0.85

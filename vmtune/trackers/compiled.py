@@ -5,16 +5,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from vmtune.arrays import NONE, Record, Records
+from vmtune.arrays import Floats, Ints, Record, Records
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers.base import Tracker
+from vmtune.trackers.bridging import BRIDGING
 from vmtune.trackers.live import LiveTracker
 from vmtune.trackers.state import Clip, Kernel, Memory, State
 
 Values = dict[str, Any]
 
 _NO_VECTORS = np.empty((0, 0), np.float32)
-NO_CLASSES = np.empty(0, np.int64)
+_NO_CLASSES = np.empty(0, np.int64)
 _NO_MOTION = np.empty(0)
 
 
@@ -63,33 +64,35 @@ class CompiledTracker(Tracker):
         return dict(self.__dict__)
 
     def settings(self) -> Records:
-        """One record of floats, so that new values do not recompile. An unset threshold is -inf."""
-        values = self.kernel_values()
-        row = tuple(-np.inf if value is None else value for value in values.values())
-        return np.array([row], _record_type(tuple(values)))
+        return as_record(self.kernel_values() | {name: self.__dict__.get(name, 0) for name in BRIDGING})
+
+
+def as_record(values: Values) -> Records:
+    """One record of floats, so that new values do not recompile. An unset threshold is -inf."""
+    row = tuple(-np.inf if value is None else value for value in values.values())
+    return np.array([row], _record_type(tuple(values)))
 
 
 def bare_clip(scene: Scene) -> Clip:
     """The scene's detections without their embeddings."""
     found = scene.detections
-    classes = NO_CLASSES if found.classes is None else found.classes
-    return Clip(found.start, found.boxes, found.scores, classes, _NO_VECTORS, _NO_VECTORS, _NO_MOTION)
+    return plain_clip(found.start, found.boxes, found.scores, found.classes)
+
+
+def plain_clip(start: Ints, boxes: Floats, scores: Floats, classes: Ints | None) -> Clip:
+    classes = _NO_CLASSES if classes is None else classes
+    return Clip(start, boxes, scores, classes, _NO_VECTORS, _NO_VECTORS, _NO_MOTION)
 
 
 def _shown_tracks(state: State, scene: Scene) -> Tracks:
-    shown, count = state.shown_start[-1], state.tally[0]["identities"]
-    identity, source, classes = state.shown_identity[:shown], state.shown_source[:shown], None
-    if scene.detections.classes is not None:
-        seen, of_track = source != NONE, np.zeros(count, np.int64)
-        of_track[identity[seen]] = scene.detections.classes[source[seen]]
-        classes = np.where(seen, scene.detections.classes[source], of_track[identity])
+    shown = state.shown_start[-1]
     return Tracks(
         start=state.shown_start,
         boxes=state.shown_boxes[:shown],
-        identity=identity,
-        source=source,
-        classes=classes,
-        ids=np.arange(1, count + 1),
+        identity=state.shown_identity[:shown],
+        source=state.shown_source[:shown],
+        classes=None if scene.detections.classes is None else state.shown_kind[:shown],
+        ids=np.arange(state.tally[0]["identities"]) + 1,
     )
 
 

@@ -6,16 +6,16 @@ import numpy as np
 from pydantic import Field
 
 from vmtune.arrays import NONE, Record, Records
-from vmtune.kernels.geometry import box_at
+from vmtune.kernels.geometry import box_at, rounded
 from vmtune.kernels.jit import inline, inner, kernel
-from vmtune.trackers.association import SLACK, accept_best, admit, nearby, offer, offer_overlaps, offers
+from vmtune.trackers.association import SLACK, accept_best, admit, inside_gate, offer, offer_overlaps, offers
 from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.gallery import gallery_distance
-from vmtune.trackers.lifecycle import each_frame, live, new_track, queue_by_misses, rounded, show
+from vmtune.trackers.lifecycle import each_frame, new_track, queue_by_misses, show
 from vmtune.trackers.motion import camera, xyah
 from vmtune.trackers.ranges import Count, Distances, Scores, Search, Seconds
-from vmtune.trackers.state import Clip, Frame, Memory, State
+from vmtune.trackers.state import Clip, Frame, Memory, State, live
 
 
 class Switches(NamedTuple):
@@ -82,13 +82,10 @@ def order_by_age(state: State, p: Record) -> int:
 def offer_lookalikes(state: State, clip: Clip, frame: Frame, slot: int, p: Record) -> None:
     """Offer the detections inside both gates, for now with only the motion part of their gain."""
     track = state.tracks[slot]
-    noise = xyah.measurement_noise(track, p.box_noise)
-    for detection in nearby(state, frame, xyah.gate_region(track, noise, p.gate)):
-        motion = xyah.distance(track, box_at(frame.boxes, detection), noise, int(p.gated_values))
-        if motion <= p.gate and state.free[detection]:
-            row = frame.first + detection
-            if gallery_distance(state, clip, track, row, p, p.max_cosine) <= p.max_cosine:
-                offer(state, frame, slot, detection, p.motion_weight * (p.gate - motion) + SLACK)
+    for detection in inside_gate(state, frame, track, p, int(p.gated_values)):
+        if gallery_distance(state, clip, track, frame.first + detection, p, p.max_cosine) <= p.max_cosine:
+            motion = xyah.distance(track, box_at(frame.boxes, detection), p.box_noise, int(p.gated_values))
+            offer(state, frame, slot, detection, p.motion_weight * (p.gate - motion) + SLACK)
 
 
 @inline

@@ -7,13 +7,13 @@ from pydantic import Field
 from vmtune.arrays import Record, Records
 from vmtune.kernels.geometry import box_at
 from vmtune.kernels.jit import inline, inner, kernel
-from vmtune.trackers.association import accept_best, admit, nearby, offer
+from vmtune.trackers.association import accept_best, admit, inside_gate, offer
 from vmtune.trackers.gallery import average_distance, update_averages
-from vmtune.trackers.lifecycle import each_frame, live
+from vmtune.trackers.lifecycle import each_frame
 from vmtune.trackers.motion import xyah
 from vmtune.trackers.ranges import Distances, Scores, Search, Share
 from vmtune.trackers.stages import StagedTracker, match_overlaps, predict_all, settle
-from vmtune.trackers.state import Clip, Frame, Memory, State
+from vmtune.trackers.state import Clip, Frame, Memory, State, live
 
 
 @inner
@@ -30,14 +30,12 @@ def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
 def match_lookalikes(state: State, clip: Clip, frame: Frame, p: Record) -> None:
     for slot, track in enumerate(live(state)):
         if track.confirmed:
-            noise = xyah.measurement_noise(track, p.box_noise)
-            for detection in nearby(state, frame, xyah.gate_region(track, noise, p.gate)):
-                motion = xyah.distance(track, box_at(frame.boxes, detection), noise, 4)
-                if motion <= p.gate and state.free[detection]:
-                    looks = average_distance(state, clip, slot, frame.first + detection)
-                    cost = (1 - p.motion_weight) * looks + p.motion_weight * motion
-                    if cost < p.max_cost:
-                        offer(state, frame, slot, detection, p.max_cost - cost)
+            for detection in inside_gate(state, frame, track, p, 4):
+                motion = xyah.distance(track, box_at(frame.boxes, detection), p.box_noise, 4)
+                looks = average_distance(state, clip, slot, frame.first + detection)
+                cost = (1 - p.motion_weight) * looks + p.motion_weight * motion
+                if cost < p.max_cost:
+                    offer(state, frame, slot, detection, p.max_cost - cost)
     accept_best(state, frame, 0.0)
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from vmtune.arrays import NONE, Four, Record, Records
+from vmtune.arrays import NONE, Four, Record
 from vmtune.kernels.jit import inline, pasted
 from vmtune.kernels.neighbours import lay_out
-from vmtune.trackers.state import Clip, Frame, State
+from vmtune.trackers.bridging import bridge
+from vmtune.trackers.state import Clip, Frame, State, add_row, live
 
 Step = Callable[[State, Clip, Frame, Record], None]
 
@@ -25,6 +24,8 @@ def each_frame(step: Step, state: State, clip: Clip, p: Record, first_frame: int
         )
         lay_out(state.sides, frame.boxes)
         step(state, clip, frame, p)
+        if p.max_coast or p.relink_wait:
+            bridge(state, camera, state.shown_start[index], p.max_coast, p.relink_wait, p.relink_reach)
         _remove_ended(state)
         index += 1
         state.shown_start[index] = tally.shown
@@ -33,8 +34,9 @@ def each_frame(step: Step, state: State, clip: Clip, p: Record, first_frame: int
 
 @inline
 def _has_room(state: State, detections: int) -> bool:
-    most = state.tally[0].live + detections
-    return most <= len(state.tracks) and state.tally[0].shown + most <= len(state.shown_boxes)
+    tally = state.tally[0]
+    most = tally.live + tally.objects + detections
+    return most < len(state.tracks) and tally.shown + most <= len(state.shown_boxes)
 
 
 @inline
@@ -59,11 +61,6 @@ def _remove_ended(state: State) -> None:
                     state.looks[kept, k] = state.looks[slot, k]
             kept += 1
     state.tally[0].live = kept
-
-
-@pasted
-def live(state: State) -> Records:
-    return state.tracks[: state.tally[0].live]
 
 
 @inline
@@ -111,20 +108,4 @@ def show(state: State, track: Record, box: Four) -> None:
     if track.identity == NONE:
         track.identity = tally.identities
         tally.identities += 1
-    state.shown_identity[tally.shown] = track.identity
-    state.shown_source[tally.shown] = NONE if track.match == NONE else track.latest
-    for k in range(4):
-        state.shown_boxes[tally.shown, k] = box[k]
-    tally.shown += 1
-
-
-@inline
-def rounded(box: Four) -> Four:
-    """A filter's box to a thousandth of a pixel, which keeps track files short."""
-    left, top, width, height = box
-    return (
-        np.rint(left * 1e3) / 1e3,
-        np.rint(top * 1e3) / 1e3,
-        np.rint(width * 1e3) / 1e3,
-        np.rint(height * 1e3) / 1e3,
-    )
+    add_row(state, track.identity, track.kind, NONE if track.match == NONE else track.latest, box)

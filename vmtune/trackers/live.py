@@ -21,7 +21,7 @@ class Shown(NamedTuple):
     ids: Ints
     boxes: Floats
     detections: Ints
-    """For each track, its row in the frame's input, or -1 where its box is a prediction."""
+    """For each track, its row in the frame's input, or -1 where its box is a prediction or that is unknown."""
 
 
 class LiveTracker:
@@ -53,13 +53,8 @@ class LiveTracker:
 
         `camera_motion` is the 2x3 similarity from the last frame to this one, for a tracker with `follow_camera`.
         """
-        boxes = np.ascontiguousarray(boxes, np.float64)
-        if boxes.shape[1:] != (4,):
-            boxes = _no_boxes(boxes)
+        boxes, scores = checked_frame(boxes, scores)
         count, first = len(boxes), self._used
-        scores = np.ones(count) if scores is None else np.ascontiguousarray(scores, np.float64)
-        if scores.shape != (count,):
-            raise InputError(f"each of the {count} boxes needs one score")
         vectors = self._unit_vectors(embeddings, count) if self._memory.embeddings and count else None
         if first + count > len(self._clip.boxes) or count > len(self._state.free):
             self._make_room(count, self._clip.vectors.shape[1] if vectors is None else vectors.shape[1])
@@ -68,7 +63,7 @@ class LiveTracker:
         if not _take_in(boxes, scores, first, clip.start, clip.boxes, clip.scores, clip.classes, state.tally):
             raise InputError(_BAD_BOXES + ", and scores must be finite")
         if classes is not None and count:
-            clip.classes[first : first + count] = _checked_classes(classes, count)
+            clip.classes[first : first + count] = checked_classes(classes, count)
         if vectors is not None:
             clip.vectors[first : first + count] = vectors
         if camera_motion is not None:
@@ -84,14 +79,12 @@ class LiveTracker:
         )
 
     def _unit_vectors(self, embeddings: ArrayLike | None, count: int) -> Vectors:
-        vectors = np.asarray([] if embeddings is None else embeddings, np.float32)
-        if vectors.ndim != 2 or len(vectors) != count or not np.isfinite(vectors).all():
-            raise InputError(f"this tracker needs one finite embedding for each of the {count} boxes")
+        vectors = unit_vectors(embeddings, count)
         if self._clip.vectors.shape[1] not in (0, vectors.shape[1]):
             raise InputError(
                 f"embeddings had {self._clip.vectors.shape[1]} values, and now {vectors.shape[1]}"
             )
-        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+        return vectors
 
     def _make_room(self, count: int, dimensions: int) -> None:
         """Move the detections that live tracks remember to the front of new arrays."""
@@ -166,10 +159,25 @@ def _give_out(
     return ids, boxes[: start[1]].copy(), detections
 
 
-def _no_boxes(given: Floats) -> Floats:
-    if given.size:
-        raise InputError(_BAD_BOXES)
-    return given.reshape(0, 4)
+def checked_frame(boxes: ArrayLike, scores: ArrayLike | None) -> tuple[Floats, Floats]:
+    boxes = np.ascontiguousarray(boxes, np.float64)
+    if boxes.shape[1:] != (4,):
+        if boxes.size:
+            raise InputError(_BAD_BOXES)
+        boxes = boxes.reshape(0, 4)
+    scores = np.ones(len(boxes)) if scores is None else np.ascontiguousarray(scores, np.float64)
+    if scores.shape != (len(boxes),):
+        raise InputError(f"each of the {len(boxes)} boxes needs one score")
+    return boxes, scores
+
+
+def unit_vectors(embeddings: ArrayLike | None, count: int) -> Vectors:
+    vectors = np.asarray([] if embeddings is None else embeddings, np.float32)
+    if not count and vectors.ndim != 2:
+        return vectors.reshape(0, 0)
+    if vectors.ndim != 2 or len(vectors) != count or not np.isfinite(vectors).all():
+        raise InputError(f"this tracker needs one finite embedding for each of the {count} boxes")
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
 
 
 def _checked_motion(given: ArrayLike) -> Floats:
@@ -179,8 +187,8 @@ def _checked_motion(given: ArrayLike) -> Floats:
     return motion.ravel()
 
 
-def _checked_classes(given: ArrayLike, count: int) -> ArrayLike:
+def checked_classes(given: ArrayLike, count: int) -> Ints:
     classes = np.asarray(given)
     if classes.shape != (count,) or classes.dtype.kind not in "iuf" or (classes % 1 != 0).any():
         raise InputError(f"each of the {count} boxes needs one whole number as its class")
-    return classes
+    return classes.astype(np.int64, copy=False)

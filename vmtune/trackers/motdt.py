@@ -11,17 +11,17 @@ import numpy as np
 from pydantic import Field
 
 from vmtune.arrays import NONE, Four, Record, Records
-from vmtune.kernels.geometry import box_at, corners, iou
+from vmtune.kernels.geometry import corners, iou, rounded
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.kernels.neighbours import placed
-from vmtune.trackers.association import accept_best, admit, nearby, offer
+from vmtune.trackers.association import accept_best, admit, inside_gate, nearby, offer
 from vmtune.trackers.compiled import Values
 from vmtune.trackers.gallery import gallery_distance
-from vmtune.trackers.lifecycle import each_frame, kind_of, live, queue_by_misses, rounded, show
+from vmtune.trackers.lifecycle import each_frame, kind_of, queue_by_misses, show
 from vmtune.trackers.motion import xyah
 from vmtune.trackers.ranges import Count, Distances, Scores, Search, Share
 from vmtune.trackers.stages import StagedTracker, match_overlaps, predict_all, settle
-from vmtune.trackers.state import Clip, Frame, Memory, State
+from vmtune.trackers.state import Clip, Frame, Memory, State, live
 
 
 @inner
@@ -38,13 +38,10 @@ def step(state: State, clip: Clip, frame: Frame, p: Record) -> None:
 def match_lookalikes(state: State, clip: Clip, frame: Frame, p: Record) -> None:
     for slot, track in enumerate(live(state)):
         if track.confirmed:
-            noise = xyah.measurement_noise(track, p.box_noise)
-            for detection in nearby(state, frame, xyah.gate_region(track, noise, p.gate)):
-                motion = xyah.distance(track, box_at(frame.boxes, detection), noise, 4)
-                if motion <= p.gate and state.free[detection]:
-                    distance = gallery_distance(state, clip, track, frame.first + detection, p, -np.inf)
-                    if distance < p.max_cosine:
-                        offer(state, frame, slot, detection, p.max_cosine - distance)
+            for detection in inside_gate(state, frame, track, p, 4):
+                distance = gallery_distance(state, clip, track, frame.first + detection, p, -np.inf)
+                if distance < p.max_cosine:
+                    offer(state, frame, slot, detection, p.max_cosine - distance)
     accept_best(state, frame, 0.0)
 
 

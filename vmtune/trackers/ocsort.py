@@ -12,10 +12,10 @@ from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.trackers.association import accept_best, admit, offer_overlaps, offers
 from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.compiled import Values
-from vmtune.trackers.lifecycle import each_frame, kind_of, live, new_track, show, take
+from vmtune.trackers.lifecycle import each_frame, kind_of, new_track, show, take
 from vmtune.trackers.motion import camera, observed
 from vmtune.trackers.ranges import Count, Scores, Search, Seconds, Share
-from vmtune.trackers.state import Clip, Frame, Memory, State
+from vmtune.trackers.state import Clip, Frame, Memory, State, live
 
 
 class Switches(NamedTuple):

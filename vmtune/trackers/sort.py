@@ -5,14 +5,14 @@ from typing import Annotated
 from pydantic import Field
 
 from vmtune.arrays import NONE, Record, Records
-from vmtune.kernels.geometry import box_at
+from vmtune.kernels.geometry import box_at, rounded
 from vmtune.kernels.jit import inner, kernel
 from vmtune.trackers.association import accept_best, admit, offer_overlaps
 from vmtune.trackers.bundled import BundledTracker
-from vmtune.trackers.lifecycle import each_frame, live, new_track, rounded, show
+from vmtune.trackers.lifecycle import each_frame, new_track, show
 from vmtune.trackers.motion import camera, xysr
 from vmtune.trackers.ranges import Count, Search, Seconds
-from vmtune.trackers.state import Clip, Frame, State
+from vmtune.trackers.state import Clip, Frame, State, live
 
 
 @inner

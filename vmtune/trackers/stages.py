@@ -5,14 +5,14 @@ from typing import Annotated
 from pydantic import Field
 
 from vmtune.arrays import NONE, Record
-from vmtune.kernels.geometry import box_at
+from vmtune.kernels.geometry import box_at, rounded
 from vmtune.kernels.jit import inline
 from vmtune.trackers.association import accept_best, offer_overlaps
 from vmtune.trackers.bundled import BundledTracker
-from vmtune.trackers.lifecycle import live, new_track, rounded, show
+from vmtune.trackers.lifecycle import new_track, show
 from vmtune.trackers.motion import camera, xyah
 from vmtune.trackers.ranges import Count, Search, Seconds, Share
-from vmtune.trackers.state import Frame, State
+from vmtune.trackers.state import Frame, State, live
 
 
 class StagedTracker(BundledTracker):

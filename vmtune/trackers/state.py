@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints, Records, Vectors
+from vmtune.arrays import Floats, Four, Ints, Records, Vectors
 from vmtune.kernels.assignment import COLUMN, EDGE
+from vmtune.kernels.jit import inline, pasted
 
 TRACK = np.dtype(
     [
@@ -33,8 +34,23 @@ TRACK = np.dtype(
     ],
     align=True,
 )
+OBJECT = np.dtype(
+    [
+        *((name, "f8") for name in ("x", "y", "width", "height", "across", "down")),  # centre, size, velocity
+        ("row", "i8"),  # where the tracker shows it in this frame
+        *((name, "i8") for name in ("identity", "kind", "hits", "misses")),
+    ],
+    align=True,
+)
 TALLY = np.dtype(
-    [(name, "i8") for name in ("frames", "live", "identities", "offers", "shown", "listed")], align=True
+    [
+        *((name, "i8") for name in ("frames", "live", "identities", "offers", "shown", "listed")),
+        ("objects", "i8"),
+        ("settled", "i8"),  # the identities from this one on are of tracks that may yet continue an object
+        ("right", "f8"),  # as far as any object has been
+        ("bottom", "f8"),
+    ],
+    align=True,
 )
 
 
@@ -69,6 +85,7 @@ class Frame(NamedTuple):
 class State(NamedTuple):
     tally: Records  # one row of counters
     tracks: Records  # the live ones first, oldest first
+    objects: Records  # what `bridging` remembers
     looks: Vectors  # for each track: its running-average embedding, where the tracker keeps one
     order: Ints  # scratch, one for each track or detection
     free: Ints  # for each detection of this frame: whether a track may still take it
@@ -80,6 +97,7 @@ class State(NamedTuple):
     columns: Records
     shown_start: Ints
     shown_identity: Ints
+    shown_kind: Ints
     shown_source: Ints
     shown_boxes: Floats
 
@@ -91,6 +109,7 @@ class State(NamedTuple):
         return State(
             tally=np.zeros(1, TALLY),
             tracks=np.empty(tracks, TRACK),
+            objects=np.empty(tracks, OBJECT),
             looks=np.empty((tracks, features), np.float32),
             order=np.empty(max(tracks, widest), np.int64),
             free=np.empty(widest, np.int64),
@@ -102,13 +121,14 @@ class State(NamedTuple):
             columns=np.empty(max(tracks, widest), COLUMN),
             shown_start=np.zeros(frames + 1, np.int64),
             shown_identity=np.empty(shown, np.int64),
+            shown_kind=np.empty(shown, np.int64),
             shown_source=np.empty(shown, np.int64),
             shown_boxes=np.empty((shown, 4)),
         )
 
     def grown(self, *, detections: int, widest: int) -> "State":
         """The same state, with room for at least one more frame of `widest` detections."""
-        needed = int(self.tally[0]["live"]) + widest
+        needed = int(self.tally[0]["live"] + self.tally[0]["objects"]) + widest + 1
         larger = State.empty(
             frames=len(self.shown_start) - 1,
             detections=detections,
@@ -125,3 +145,17 @@ class State(NamedTuple):
 
 
 Kernel = Callable[[State, Clip, Records, int], int]
+
+
+@pasted
+def live(state: State) -> Records:
+    return state.tracks[: state.tally[0].live]
+
+
+@inline
+def add_row(state: State, identity: int, kind: int, source: int, box: Four) -> None:
+    row = state.tally[0].shown
+    state.shown_identity[row], state.shown_kind[row], state.shown_source[row] = identity, kind, source
+    for k in range(4):
+        state.shown_boxes[row, k] = box[k]
+    state.tally[0].shown += 1

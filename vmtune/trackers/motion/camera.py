@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from vmtune.kernels.geometry import moved, turned
 from vmtune.kernels.jit import inner
-from vmtune.trackers.lifecycle import live
-from vmtune.trackers.state import Frame, State
+from vmtune.trackers.state import Frame, State, live
 
 # The powers of the zoom by which a model's third and fourth values grow.
 AREA_AND_RATIO = (2.0, 0.0)
@@ -21,9 +21,8 @@ def follow(state: State, frame: Frame, powers: tuple[float, float]) -> None:
         third, fourth = zoom ** powers[0], zoom ** powers[1]
         for track in live(state):
             value, velocity = track.value, track.velocity
-            x, y = m[0] * value[0] + m[1] * value[1] + m[2], m[3] * value[0] + m[4] * value[1] + m[5]
+            x, y = moved(m, value[0], value[1])
             track.carried[0] += x - value[0]
             track.carried[1] += y - value[1]
             value[0], value[1], value[2], value[3] = x, y, value[2] * third, value[3] * fourth
-            across, down = velocity[0], velocity[1]
-            velocity[0], velocity[1] = m[0] * across + m[1] * down, m[3] * across + m[4] * down
+            velocity[0], velocity[1] = turned(m, velocity[0], velocity[1])

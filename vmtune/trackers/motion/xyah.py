@@ -42,8 +42,9 @@ def measurement_noise(track: Record, box_noise: float) -> Four:
 
 
 @inline
-def gate_region(track: Record, noise: Four, gate: float) -> Four:
+def gate_region(track: Record, box_noise: float, gate: float) -> Four:
     """The corners between which a box's centre must lie to pass the gate."""
+    noise = measurement_noise(track, box_noise)
     across, down = (
         (gate * (track.value_variance[0] + noise[0])) ** 0.5,
         (gate * (track.value_variance[1] + noise[1])) ** 0.5,
@@ -52,9 +53,9 @@ def gate_region(track: Record, noise: Four, gate: float) -> Four:
 
 
 @inline
-def distance(track: Record, box: Four, noise: Four, values: int) -> float:
+def distance(track: Record, box: Four, box_noise: float, values: int) -> float:
     """The squared Mahalanobis distance of a box, over so many of the filter's values."""
-    return kalman.mahalanobis(track, measure(box), noise, values)
+    return kalman.mahalanobis(track, measure(box), measurement_noise(track, box_noise), values)
 
 
 @inline

@@ -1,13 +1,16 @@
-"""Steps around any tracker: filters on the detections before it, and offline repairs of the tracks after."""
+"""Steps around any tracker: filters before it, `bridging` in each frame, and offline repairs after."""
 
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 from pydantic.fields import FieldInfo
 
+from vmtune.arrays import Flags
+from vmtune.errors import InputError
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers.base import Tracker
-from vmtune.trackers.ranges import Distances, IfSet, Scores, Search, Seconds, Share
+from vmtune.trackers.ranges import Count, Distances, IfSet, Scores, Search, Seconds, Share
 from vmtune.trackers.state import Clip
 from vmtune.trackers.steps.filters import filtered
 from vmtune.trackers.steps.merging import merged
@@ -26,6 +29,12 @@ class Steps(Tracker):
     # The range is cut at 1, so a third of it means "off", and a search starts there.
     max_overlap: Annotated[Share, Search(0.5, 1.25)] = 1.0
     """Greatest share of a detection that a stronger one may cover; 1 keeps them all."""
+    max_coast: Annotated[Count, Field(ge=0), Seconds(0, 1.5, log=False)] = 0
+    """Frames for which a missed object is still shown, where its velocity takes it."""
+    relink_wait: Annotated[Count, Field(ge=0), Seconds(0, 5, log=False)] = 0
+    """Frames for which a missed object may pass its id to a track that appears on its path."""
+    relink_reach: Annotated[float, Field(ge=0), Search(0.1, 1)] = 0.5
+    """Greatest distance from that path plus change of size, in box sizes. It widens with the wait."""
     merge_distance: Annotated[float | None, Field(ge=0, le=2), Distances(0, 0.8), IfSet()] = None
     """Offline: greatest cosine distance at which a track continues one that has ended."""
     min_length: Annotated[int | None, Field(ge=0, le=10**9), Seconds(0.03, 2), IfSet()] = None
@@ -58,6 +67,16 @@ class Steps(Tracker):
     def sieved(self, clip: Clip) -> Clip:
         """Applies the size and overlap filters. Comparing scores is left to the tracker, which does it anyway."""
         return filtered(clip, self.min_height or 0.0, self.max_overlap)
+
+    def kept(self, clip: Clip) -> Flags:
+        """The detections that pass all three filters."""
+        return self.sieved(clip).scores >= (-np.inf if self.min_score is None else self.min_score)
+
+    def refuse_looking_ahead(self) -> None:
+        if ahead := [name for name in OFFLINE if getattr(self, name)]:
+            raise InputError(
+                f"a live tracker cannot look ahead, as {', '.join(ahead)} would: tune without --offline"
+            )
 
     def finished(self, tracks: Tracks, scene: Scene) -> Tracks:
         if self.merge_distance:

@@ -3,7 +3,7 @@
 import inspect
 import sys
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
@@ -17,7 +17,9 @@ from vmtune.scene import Detections, Scene, Tracks, number_ids
 from vmtune.trackers.compiled import bare_clip
 from vmtune.trackers.ranges import Choice, Search
 from vmtune.trackers.steps import Steps
+from vmtune.trackers.user.live import LiveUserTracker
 from vmtune.trackers.user.pool import run_apart
+from vmtune.trackers.user.relay import bridged
 from vmtune.trackers.user.source import Source
 from vmtune.trackers.user.worker import Job
 
@@ -27,6 +29,7 @@ _loading = RLock()
 
 class UserTracker(Steps):
     source: ClassVar[Source]
+    user_class: ClassVar[type]
     own: ClassVar[tuple[str, ...]]
     """The constructor's parameters. One that is named like a step replaces that step."""
     wants_embeddings: ClassVar[bool]
@@ -43,14 +46,21 @@ class UserTracker(Steps):
         return self.wants_embeddings or self._steps().merge_distance is not None
 
     def track(self, scene: Scene) -> Tracks:
-        steps, found = self._steps(), scene.detections
-        kept = steps.sieved(bare_clip(scene)).scores >= (
-            -np.inf if steps.min_score is None else steps.min_score
+        steps, embeddings = self._steps(), scene.appearance.vectors if self.wants_embeddings else None
+        found = replace(scene.detections, embeddings=embeddings).where(steps.kept(bare_clip(scene)))
+        tracks = self._by_class(found)
+        return steps.finished(
+            bridged(tracks, steps) if steps.max_coast or steps.relink_wait else tracks, scene
         )
-        found = replace(found, embeddings=scene.appearance.vectors if self.wants_embeddings else None).where(
-            kept
-        )
-        return steps.finished(self._by_class(found), scene)
+
+    def live(self) -> LiveUserTracker:
+        steps = self._steps()
+        steps.refuse_looking_ahead()
+        start = partial(self.user_class, **self._own_values())
+        return LiveUserTracker(start, steps, wants_embeddings=self.wants_embeddings)
+
+    def _own_values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.own}
 
     def _steps(self) -> Steps:
         replaced = Steps.model_fields.keys() & self.own
@@ -60,8 +70,7 @@ class UserTracker(Steps):
         """One instance of the user's class for each class of object."""
         kinds = np.unique(found.classes) if found.classes is not None and len(found) else None
         parts = [found] if kinds is None else [found.where(found.classes == kind) for kind in kinds]
-        parameters = {name: getattr(self, name) for name in self.own}
-        runs = [run_apart(self.source, Job(parameters, part, self.timeout)) for part in parts]
+        runs = [run_apart(self.source, Job(self._own_values(), part, self.timeout)) for part in parts]
         frames, ids, boxes = map(np.concatenate, zip(*runs))
         part = np.repeat(np.arange(len(runs)), [len(rows.ids) for rows in runs])
         taken = np.cumsum([0, *(rows.ids.max(initial=0) for rows in runs)])
@@ -94,7 +103,7 @@ def _adapted(source: Source) -> type[UserTracker]:
         made.model_rebuild()
     except (NameError, TypeError, ValueError) as error:
         raise InputError(f"{name}: {str(error).splitlines()[0]}") from None
-    made.name, made.source, made.own = name, source, tuple(fields)
+    made.name, made.source, made.user_class, made.own = name, source, given, tuple(fields)
     made.wants_embeddings = bool(getattr(given, "needs_embeddings", False))
     return made
 

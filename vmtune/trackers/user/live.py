@@ -1,0 +1,46 @@
+"""A user's tracker frame by frame, in the caller's process, with the steps that it was tuned with."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vmtune.arrays import NONE
+from vmtune.trackers.compiled import plain_clip
+from vmtune.trackers.live import Shown, checked_classes, checked_frame, unit_vectors
+from vmtune.trackers.steps import Steps
+from vmtune.trackers.user.relay import Relay
+from vmtune.trackers.user.worker import boxes_in
+
+
+class LiveUserTracker:
+    def __init__(self, start: Callable[[], Any], steps: Steps, *, wants_embeddings: bool) -> None:
+        self._start, self._steps, self._wants_embeddings = start, steps, wants_embeddings
+        self._of_class: dict[int, Any] = {}
+        self._relay = Relay(steps)
+
+    def update(
+        self,
+        boxes: ArrayLike,
+        scores: ArrayLike | None = None,
+        embeddings: ArrayLike | None = None,
+        classes: ArrayLike | None = None,
+    ) -> Shown:
+        """As `LiveTracker.update`. The user's tracker does not tell which detection a track took."""
+        boxes, scores = checked_frame(boxes, scores)
+        count = len(boxes)
+        kinds = np.zeros(count, np.int64) if classes is None else checked_classes(classes, count)
+        vectors = unit_vectors(embeddings, count) if self._wants_embeddings else None
+        kept = self._steps.kept(plain_clip(np.array([0, count]), boxes, scores, kinds))
+        for kind in sorted({*kinds[kept].tolist()} - self._of_class.keys()):
+            self._of_class[kind] = self._start()
+        names: list[tuple[int, Hashable]] = []
+        found = [np.empty((0, 4))]
+        for kind, tracker in self._of_class.items():
+            own = kept & (kinds == kind)
+            shown = tracker.update(boxes[own], scores[own], None if vectors is None else vectors[own])
+            found.append(boxes_in(shown))
+            names += [(kind, name) for name in shown]
+        relayed = self._relay.update(names, np.concatenate(found), np.array([kind for kind, _ in names]))
+        return relayed._replace(detections=np.full(len(relayed.ids), NONE))
