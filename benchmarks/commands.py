@@ -12,9 +12,6 @@ import vmtune
 from benchmarks.scenes import HOUR, Scenes
 from benchmarks.timing import best_time, command
 from vmtune.cli.display import show_table
-from vmtune.export.run import export
-from vmtune.formats import find_scenes
-from vmtune.formats.summary import summarise
 
 # The command itself, but it leaves as soon as a tracker has run.
 FIRST_TRIAL = """
@@ -52,7 +49,7 @@ def _work_on(scene: Path, scratch: Path) -> dict[str, tuple[list[object], Callab
     )
     flags = [word for name, value in short.items() for word in (f"--{name}", value)]
     return {
-        "check": (["check", scene], lambda: summarise(find_scenes([scene])[0])),
+        "check": (["check", scene], lambda: vmtune.check(scene)),
         "track": (["track", scene, "--out", tracks], lambda: vmtune.track(scene)),
         "eval": (["eval", scene, "--tracks", tracks], lambda: vmtune.evaluate(scene, tracks)),
         "label": (["label", scene, "--out", out / "labels.txt"], lambda: vmtune.label(scene)),
@@ -61,7 +58,10 @@ def _work_on(scene: Path, scratch: Path) -> dict[str, tuple[list[object], Callab
             lambda: vmtune.tune(scene, trials=17, **short),
         ),
         "report": (["report", run], lambda: vmtune.write_report(run)),
-        "export": (["export", run, "--out", out / "config.json"], lambda: export(run, out / "config.json")),
+        "export": (
+            ["export", run, "--out", out / "config.json"],
+            lambda: vmtune.export(run, out / "config.json"),
+        ),
     }
 
 

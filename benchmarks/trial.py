@@ -11,7 +11,7 @@ from benchmarks.scenes import Scenes
 from benchmarks.scoring import with_trackeval
 from benchmarks.timing import best_time, command
 from vmtune.cli.display import say, show_table
-from vmtune.export.replay import library_tracks
+from vmtune.deployment.replay import library_tracks
 from vmtune.scene import Role
 from vmtune.trackers import TRACKERS
 from vmtune.trackers.config import candidate_trackers

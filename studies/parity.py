@@ -12,8 +12,8 @@ import numpy as np
 
 import vmtune
 from vmtune.cli.display import say, show_table
-from vmtune.export.libraries import LIBRARIES
-from vmtune.export.replay import compare, library_tracks
+from vmtune.deployment.libraries import LIBRARIES
+from vmtune.deployment.replay import compare, library_tracks
 from vmtune.scene.profile import Profile
 from vmtune.trackers.targets import TARGETS
 from vmtune.tuning.space import Space

@@ -16,11 +16,11 @@ import numpy as np
 
 import vmtune
 from studies.label_free import variants
+from vmtune.api.label import label
+from vmtune.api.trust import Trust, share_of_gain, trust
 from vmtune.formats import find_scenes
-from vmtune.labelling import label
 from vmtune.quality.reference import readings
 from vmtune.quality.reference.network import Networks
-from vmtune.studies.trust import Trust, share_of_gain, trust
 
 TRIALS = 400
 Variant = Callable[[vmtune.Scene], vmtune.Scene]

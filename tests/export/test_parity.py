@@ -7,7 +7,7 @@ import pytest
 
 import vmtune
 from studies.parity import TOLERANCE, both_ways, settings_to_try
-from vmtune.export.libraries import LIBRARIES
+from vmtune.deployment.libraries import LIBRARIES
 from vmtune.trackers.targets import TARGETS
 
 

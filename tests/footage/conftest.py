@@ -6,7 +6,7 @@ import pytest
 from tests.helpers import write_scene
 from vmtune import simulate
 from vmtune.footage import decoding, store
-from vmtune.rendering import render
+from vmtune.simulation.rendering import render
 
 
 @pytest.fixture(autouse=True)

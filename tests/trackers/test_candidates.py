@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from vmtune import InputError
-from vmtune.export.libraries import LIBRARIES
+from vmtune.deployment.libraries import LIBRARIES
 from vmtune.trackers import TRACKERS
 from vmtune.trackers.config import candidate_trackers, config_text, from_config, to_config
 from vmtune.trackers.targets import TARGETS

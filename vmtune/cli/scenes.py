@@ -112,7 +112,7 @@ class SceneOptions:
             "footage": self.video,
             "reid": self._reid(),
             "detector": self._detector(),
-            "size": _parse_size("--size", self.size),
+            "size": parse_size("--size", self.size),
             "detection_reading": Reading(self.format, self.boxes, self.first_frame),
             "label_reading": Reading(self.label_format, self.label_boxes, self.label_first_frame),
             "track_reading": Reading(self.track_format, self.track_boxes, self.track_first_frame),
@@ -128,7 +128,7 @@ class SceneOptions:
             mean=_parse_channels("--reid-mean", self.reid_mean),
             std=_parse_channels("--reid-std", self.reid_std),
             order=self.reid_order,
-            size=_parse_size("--reid-size", self.reid_size),
+            size=parse_size("--reid-size", self.reid_size),
         )
         if settings and self.reid in (None, *BUILT_IN):
             raise InputError(f"--reid-{next(iter(settings))} needs a model: give it with --reid")
@@ -169,7 +169,7 @@ def _parse_channels(option: str, text: str | None) -> tuple[float, ...] | None:
     return values * 3 if len(values) == 1 else values
 
 
-def _parse_size(option: str, text: str | None) -> tuple[int, int] | None:
+def parse_size(option: str, text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN},]\s*(\d{1,9})\s*", text)):

@@ -7,7 +7,7 @@ from typing import Any
 
 from vmtune.errors import InputError, notice
 from vmtune.evaluation.result import Evaluation
-from vmtune.evaluation.tracks import TrackSource, load_with, one_scene, tracks_of
+from vmtune.evaluation.tracks import TrackSource, load_with, tracks_of
 from vmtune.events.lists import Clock, read_events
 from vmtune.events.matching import EventMatch
 from vmtune.events.rules import Rules
@@ -15,7 +15,7 @@ from vmtune.events.scenes import EventFiles, EventScene
 from vmtune.events.scores import EVENT_FAMILIES
 from vmtune.events.timeline import Events
 from vmtune.formats import SceneFiles
-from vmtune.formats.sources import SceneSource
+from vmtune.formats.sources import SceneSource, one_source
 from vmtune.scene import Scene
 
 
@@ -72,7 +72,7 @@ def gather_events(
         rules, clock = Rules.read(files.rules) if files.rules else Rules(), Clock(fps, duration, time_unit)
         truth: Events | None = None
     else:
-        source = one_scene(scene)
+        source = one_source(scene)
         files = files.found_for(source)
         loaded = files.attach(_load(source, tracks))
         own = loaded if isinstance(loaded, EventScene) else EventScene.of(loaded, Rules())

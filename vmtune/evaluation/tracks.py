@@ -8,6 +8,7 @@ from typing import Any
 
 from vmtune.errors import InputError, notice, unknown
 from vmtune.evaluation.result import Evaluation, Speed
+from vmtune.evaluation.tracking import track, uses_footage
 from vmtune.events.scenes import EventFiles, EventScene
 from vmtune.events.scores import EVENT_FAMILIES
 from vmtune.formats import SceneFiles, read_tracks
@@ -16,7 +17,6 @@ from vmtune.metrics.comparison import Comparison, Criteria
 from vmtune.metrics.families import FAMILIES, spelling
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers import Tracker
-from vmtune.tracking import track, uses_footage
 
 TrackSource = Tracks | Tracker | str | Path
 """A tracker is run and timed. A folder holds a file named after each scene."""
@@ -87,13 +87,6 @@ def select(measures: str | Sequence[str]) -> tuple[set[str], list[str]]:
             raise unknown("measure", spelling(word), choices)
         names += choices[spelling(word)]
     return {family_of[name] for name in names}, [*dict.fromkeys(names)]
-
-
-def one_scene(scene: SceneSource) -> SceneFiles | Scene:
-    first, *others = files_or_scenes(scene)
-    if others:
-        raise InputError(f"{scene} holds {len(others) + 1} scenes: name one of them")
-    return first
 
 
 def load_with(source: SceneFiles | Scene, result: TrackSource | None, *, analyse: bool = False) -> Scene:

@@ -68,7 +68,7 @@ def _short(path: Path) -> Path:
 def next_step(result: Tuning, run: Path) -> tuple[str, str]:
     """What to do, and the command for it."""
     if target := result.best.target:
-        from vmtune.export.libraries import LIBRARIES
+        from vmtune.deployment.libraries import LIBRARIES
 
         suffix = ".yaml" if LIBRARIES[target].takes_yaml else ".json"
         words: list[object] = ["export", run, "--out", f"{result.best.name}{suffix}"]

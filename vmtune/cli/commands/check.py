@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import vmtune
 from vmtune.cli.display import say
 from vmtune.cli.scenes import FOLDER_ONLY, SceneOptions
 from vmtune.errors import InputError, describe, muted
@@ -13,14 +14,12 @@ def command(*scenes: Path, files: SceneOptions = FOLDER_ONLY) -> None:
     Args:
         scenes: MOTChallenge folders, or folders of them.
     """
-    from vmtune.formats.summary import summarise
-
     found, failures = files.find(list(scenes)), []
     for scene in found:
         say(scene.name)
         with muted() as remarks:
             try:
-                facts = summarise(scene)
+                facts = vmtune.check(scene)
             except (InputError, OSError) as error:
                 facts = {}
                 failures.append(describe(error))

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+import vmtune
 from vmtune.cli.display import say
-from vmtune.cli.scenes import SceneOptions
+from vmtune.cli.scenes import parse_size
 
 
 def _aliases(name: str) -> Parameter:
@@ -42,18 +43,16 @@ def command(
         annotations: A COCO annotation file, which maps image ids to frames.
         embeddings_out: A .npy file for the features in deep_sort's detections.
     """
-    from vmtune.formats.conversion import convert
-    from vmtune.formats.rows import Kind
-
-    kind = {"det": Kind.DETECTIONS, "gt": Kind.LABELS, "tracks": Kind.TRACKS}[role]
-    options = SceneOptions(
-        detections=file,
-        labels=file if kind is Kind.LABELS else None,
-        annotations=annotations,
-        size=size,
+    count = vmtune.convert(
+        file,
+        out,
+        role=role,
+        size=parse_size("--size", size),
         object_class=object_class,
         format=format,
         boxes=boxes,
         first_frame=first_frame,
+        annotations=annotations,
+        embeddings_out=embeddings_out,
     )
-    say(f"Wrote {convert(options.find_one(None), kind, out, embeddings_out):,} boxes to {out}")
+    say(f"Wrote {count:,} boxes to {out}")

@@ -15,8 +15,7 @@ def command(*, out: Path | None = None) -> None:
         out: The folder for the run. Default: a new one under runs/.
     """
     from vmtune.formats.writing import write_scene
-    from vmtune.rendering import render
-    from vmtune.report import write_report
+    from vmtune.simulation.rendering import render
     from vmtune.tuning.measures import find_measure
 
     out = out or new_run_folder("demo")
@@ -38,6 +37,6 @@ def command(*, out: Path | None = None) -> None:
         truth.value(judge(vmtune.track(clip, own))) for own in (result.baseline.tracker, result.best)
     )
     say(f"True IDF1, from labels that the tuning never saw: {before:.1f} before, {after:.1f} after.")
-    write_report(out, scenes=replace(vmtune.load_scene(clip), labels=scene.labels))
+    vmtune.write_report(out, scenes=replace(vmtune.load_scene(clip), labels=scene.labels))
     say(f"The run is in {out}")
     show_report(out)

@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+import vmtune
 from vmtune.cli.display import say, show_table
 from vmtune.errors import InputError
 
@@ -15,9 +16,7 @@ def command(run: Path, /, *, out: Path, scene: list[Path] | None = None) -> None
         out: The file for the config: YAML for ultralytics and boxmot, JSON for the others.
         scene: A scene to replay, in place of those that the run was tuned on.
     """
-    from vmtune.export.run import export
-
-    done = export(run, out, scenes=scene or ())
+    done = vmtune.export(run, out, scenes=scene or ())
     library = done.library
     say(f"Wrote {out}, for {done.tracker.name} in {library.name} {library.version}. Load it with:\n")
     say(f"{done.loading_lines}\n\n{library.advice}")

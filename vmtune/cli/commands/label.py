@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import vmtune
 from vmtune.cli.display import say, show_table
 from vmtune.cli.scenes import FOLDER_ONLY, SceneOptions
 
@@ -23,16 +24,13 @@ def command(
         cvat: Also write an archive that CVAT imports as MOT 1.1.
         name: The label of the boxes in the CVAT task.
     """
-    from vmtune.formats import write_tracks
-    from vmtune.labelling import label
-
     found = files.find_one(scene)
     archives = [path for path in (cvat, out if out.suffix.lower() == ".zip" else None) if path]
     for path in (out, *archives):
         found.refuse_as_output(path)
-    result = label(found)
+    result = vmtune.label(found)
     if out not in archives:
-        write_tracks(result.tracks, out)
+        vmtune.write_tracks(result.tracks, out)
     say(f"Wrote {len(result.tracks.ids)} model-labelled tracks, {len(result.tracks)} boxes, to {out}")
     for path in archives:
         say(

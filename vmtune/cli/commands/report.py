@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import vmtune
 from vmtune.cli.display import say
 from vmtune.cli.options import Switch
 
@@ -17,7 +18,5 @@ def command(
         pictures: With --no-pictures, nothing from the footage is kept in the run's folder or drawn.
         scene: Where one of the run's scenes is now. May be repeated.
     """
-    from vmtune.report import write_report
-
-    for path in write_report(run, scenes=scene or (), pictures=pictures, video=video):
+    for path in vmtune.write_report(run, scenes=scene or (), pictures=pictures, video=video):
         say(f"Wrote {path}")

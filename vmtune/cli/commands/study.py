@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import vmtune
 from vmtune.cli.display import progress_bar, say, show_table
 from vmtune.cli.runs import new_run_folder, resumable, show_report
 
@@ -26,11 +27,9 @@ def command(
         jobs: Cores to use. Default: all.
         scheduler: The address of a Dask scheduler, whose workers then run the trials.
     """
-    from vmtune.studies import study
-
     out = out or new_run_folder(file.stem)
     with resumable(), progress_bar("studying") as progress:
-        table = study(
+        table = vmtune.study(
             file, out=out, report=report, pictures=pictures, jobs=jobs, scheduler=scheduler, progress=progress
         )
     same, varied = table.factors()

@@ -29,7 +29,7 @@ def command(
         jobs: Cores to use. Default: all.
         json: Print the rows as JSON.
     """
-    from vmtune.studies.trust import share_of_gain, trust
+    from vmtune.api.trust import share_of_gain, trust
 
     with progress_bar("scenes") as progress:
         found = files.find(list(scenes))

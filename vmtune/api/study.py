@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from vmtune.api.tune import tune
 from vmtune.errors import InputError
 from vmtune.formats.sources import load
 from vmtune.studies.design import Cell, Design
@@ -24,7 +25,6 @@ from vmtune.tuning.inputs import distinct
 from vmtune.tuning.measures import find_measure
 from vmtune.tuning.result import Tuning, read_record
 from vmtune.tuning.settings import Provenance
-from vmtune.tuning.tune import tune
 from vmtune.tuning.verdict import Gain, Pair
 from vmtune.tuning.workers import open_workers
 

@@ -5,23 +5,56 @@ from pathlib import Path
 
 import numpy as np
 
-from vmtune.errors import InputError, notice
+from vmtune.errors import InputError, notice, unknown
 from vmtune.formats.files import SceneFiles
+from vmtune.formats.folder import loose_scene
 from vmtune.formats.roles import to_labels
-from vmtune.formats.rows import Kind
+from vmtune.formats.rows import Kind, Reading
 from vmtune.formats.validation import to_detections, to_tracks
 from vmtune.formats.writing import write_detections, write_labels, write_tracks
 from vmtune.scene import Role
 
+ROLES = {"det": Kind.DETECTIONS, "gt": Kind.LABELS, "tracks": Kind.TRACKS}
 
-def convert(files: SceneFiles, kind: Kind, out: Path, embeddings_out: Path | None = None) -> int:
-    """Read the file in `files.detections` as any kind, and give the number of boxes written."""
+
+def convert(
+    file: str | Path,
+    out: str | Path,
+    *,
+    role: str,
+    size: tuple[int, int] | None = None,
+    object_class: str | None = None,
+    format: str | None = None,
+    boxes: str | None = None,
+    first_frame: int | None = None,
+    annotations: str | Path | None = None,
+    embeddings_out: str | Path | None = None,
+) -> int:
+    """Returns the number of boxes written. The arguments are the options of `vmtune convert`."""
+    if role not in ROLES:
+        raise unknown("role", role, ROLES)
+    for path in filter(None, (file, annotations)):
+        if not Path(path).exists():
+            raise InputError(f"{path}: no such file")
+    reading = Reading(format, boxes, first_frame)
+    files = replace(
+        loose_scene(Path(file), Path(file) if role == "gt" else None),
+        size=size,
+        object_class=object_class,
+        annotations=Path(annotations) if annotations else None,
+        detection_reading=reading,
+        label_reading=reading,
+        track_reading=reading,
+    )
+    return _write(files, ROLES[role], Path(out), Path(embeddings_out) if embeddings_out else None)
+
+
+def _write(files: SceneFiles, kind: Kind, out: Path, embeddings_out: Path | None) -> int:
     for path in filter(None, (out, embeddings_out)):
         files.refuse_as_output(path)
     if embeddings_out and embeddings_out.resolve() == out.resolve():
         raise InputError("--out and --embeddings-out must be two files")
-    reading = files.detection_reading
-    rows = replace(files, label_reading=reading, track_reading=reading).rows(files.detections, kind)
+    rows = files.rows(files.detections, kind)
     if embeddings_out and rows.embeddings is None:
         raise InputError(f"{rows.origin} holds no features for --embeddings-out")
     length = rows.last_frame

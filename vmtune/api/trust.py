@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vmtune.api.tune import tune
 from vmtune.errors import InputError
 from vmtune.formats.sources import SceneSource, files_or_scenes, load
 from vmtune.scene import Scene
 from vmtune.tuning.measures import find_measure
 from vmtune.tuning.objective import Objective
 from vmtune.tuning.result import Tuning
-from vmtune.tuning.tune import tune
 
 RANKED_SETTINGS = 50
 

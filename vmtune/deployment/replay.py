@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from vmtune.arrays import as_floats
+from vmtune.deployment.libraries import LIBRARIES
 from vmtune.errors import InputError
-from vmtune.export.libraries import LIBRARIES
 from vmtune.scene import Scene, Tracks, number_ids
 from vmtune.trackers.targets.base import TargetTracker
 

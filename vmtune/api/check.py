@@ -1,24 +1,34 @@
 """What was found in a scene's files, in words."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
+from vmtune.errors import InputError
 from vmtune.footage.analysis import Footage
 from vmtune.formats.files import SceneFiles
 from vmtune.formats.filmed import scale_to, with_header, with_length
 from vmtune.formats.rows import Rows
+from vmtune.formats.sources import one_source
 from vmtune.scene import Detections, Labels, Role
 
 
-def summarise(files: SceneFiles) -> dict[str, str]:
-    """Load the scene, as any command would, and describe each of its parts."""
+def check(scene: str | Path | SceneFiles) -> dict[str, str]:
+    """Load the scene, as any command would, and describe each of its parts. What looks wrong is logged."""
+    files = one_source(scene)
+    if not isinstance(files, SceneFiles):
+        raise InputError(f"{files.name} is already loaded, and was checked then: name its folder")
     footage = Footage(files.footage) if files.footage and not files.fault else None
     files = with_header(files, footage) if footage else files
     found, truth = files.read(labels=True, need_detections=not (files.labels or footage))
     if footage:
         scale_to(footage, files.size, found)
         files = files if files.length else with_length(files, footage, footage.length(), found)
+    return _described(files, found, truth, filmed=footage is not None)
+
+
+def _described(files: SceneFiles, found: Rows | None, truth: Rows | None, *, filmed: bool) -> dict[str, str]:
     scene = files.assemble(found, truth)
     vectors = scene.detections.embeddings
     return {
@@ -30,7 +40,7 @@ def summarise(files: SceneFiles) -> dict[str, str]:
         else _detections(scene.detections, found),
         "scores": _scores(scene.detections),
         "classes": (found and found.class_list()) or "none",
-        "embeddings": ("from the footage, when first needed" if footage else "none")
+        "embeddings": ("from the footage, when first needed" if filmed else "none")
         if vectors is None
         else f"{vectors.shape[1]} values for each box",
         "labels": "none"

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-
+from vmtune.deployment.libraries import LIBRARIES, Library
+from vmtune.deployment.replay import Agreement, compare, library_tracks
 from vmtune.errors import InputError, notice
-from vmtune.export.libraries import LIBRARIES, Library
-from vmtune.export.replay import Agreement, compare, library_tracks
 from vmtune.formats import SceneFiles
 from vmtune.formats.sources import SceneSource, files_or_scenes, load
 from vmtune.scene import Scene
 from vmtune.trackers import Tracker, read_config
 from vmtune.trackers.targets.base import TargetTracker
+from vmtune.tuning.folder import BEST, OWN_FILES
+from vmtune.tuning.result import RESULT, Tuning
 
 
 @dataclass(frozen=True)
@@ -31,22 +31,13 @@ class Export:
         return any(agreement.first_difference for _, agreement in self.replays)
 
 
-class _Input(BaseModel):
-    name: str
-    files: SceneFiles | None
-
-
-class _Result(BaseModel):
-    inputs: list[_Input] = []
-
-
 def export(run: str | Path, out: str | Path, *, scenes: Sequence[SceneSource] = ()) -> Export:
     """Write the config in its library's form, and replay the scenes, by default the run's, through the library.
 
     `run` is a run folder, one scene's folder inside it, or a `best.yaml`.
     """
     run, out = Path(run), Path(out)
-    config = run / "best.yaml" if run.is_dir() else run
+    config = run / BEST if run.is_dir() else run
     if not config.is_file():
         raise InputError(f"{config}: no such file; name the folder of a finished run")
     tracker = _exportable(read_config(config), config)
@@ -83,26 +74,17 @@ def _exportable(tracker: Tracker, config: Path) -> TargetTracker:
 
 def _scenes_of(config: Path) -> list[SceneFiles | Scene]:
     """The scenes on which a run's best.yaml was tuned, as far as their files are still there."""
-    folder = config.absolute().parent
-    result = next(filter(Path.is_file, (folder / "result.json", folder.parent / "result.json")), None)
-    if result is None:
-        return []
-    try:
-        inputs = _Result.model_validate_json(result.read_bytes()).inputs
-    except ValidationError:
-        raise InputError(f"{result} does not list its scenes readably: name one with --scene") from None
     found: list[SceneFiles | Scene] = []
-    for entry in inputs:
-        if result.parent == folder or entry.name == folder.name:
-            if entry.files and entry.files.detections.exists():
-                found.append(entry.files)
-            else:
-                notice(f"{entry.name} is not replayed, since its files were not found")
+    for entry in Tuning.read(config.parent).inputs if config.with_name(RESULT).is_file() else ():
+        if entry.files and (entry.files.detector or entry.files.detections.exists()):
+            found.append(entry.files)
+        else:
+            notice(f"{entry.name} is not replayed, since its files were not found")
     return found
 
 
 def _refuse_as_output(out: Path, config: Path, sources: list[SceneFiles | Scene]) -> None:
-    own = (config, *(config.with_name(name) for name in ("result.json", "journal.log", "report.html")))
+    own = (config, *map(config.with_name, OWN_FILES))
     if out.exists() and any(path.exists() and out.samefile(path) for path in own):
         raise InputError(f"{out} is one of the run's own files: choose another --out")
     for source in sources:
