@@ -1,8 +1,10 @@
+import numpy as np
 import optuna
 import pytest
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 import vmtune
+from vmtune.tuning import samplers
 from vmtune.tuning.samplers import SAMPLERS
 
 
@@ -39,3 +41,33 @@ def test_an_objective_drops_into_an_optuna_study(scene):
     study.optimize(objective, n_trials=15)
     assert study.trials[0].value == objective.score(vmtune.DeepSort())
     assert study.best_value == objective.score(objective.baseline.changed(**study.best_params))
+
+
+def closeness(points):
+    return -np.abs(points - 0.3).sum(axis=1)
+
+
+def tried(proposals, trials):
+    batches = [next(proposals)]
+    while sum(map(len, batches)) < trials:
+        batches.append(proposals.send(closeness(batches[-1])))
+    return np.concatenate(batches)
+
+
+def test_the_second_half_of_a_search_changes_few_parameters_of_the_best():
+    points = tried(samplers.polished(samplers.cmaes(np.zeros(15), 320, 0), 320, 0), 320)
+    np.testing.assert_array_equal(points[:160], tried(samplers.cmaes(np.zeros(15), 320, 0), 160))
+    best = points[closeness(points[:-16]).argmax()]
+    assert 1 <= (points[-16:] != best).sum(axis=1).mean() < 4
+    assert closeness(points).max() > closeness(points[:160]).max()
+
+
+def test_tpe_keeps_what_it_has_learned_when_it_forgets(monkeypatch):
+    monkeypatch.setattr(samplers, "TPE_MEMORY", 48)
+    scores = closeness(tried(samplers.tpe(np.zeros(4), 64, 0), 64))
+    assert scores[48:].mean() > scores[:16].mean() + 0.3
+
+
+def test_sqe_leaves_bridging_alone(scene):
+    assert "max_coast" in vmtune.tune(scene, objective="est-idf1", trials=2, split="none").ranges
+    assert "max_coast" not in vmtune.tune(scene, objective="sqe", trials=2, split="none").ranges

@@ -21,6 +21,7 @@ class Profile:
     highest_score: float
     score_quantiles: Floats
     """At `LEVELS`, of the scores under the highest: some detectors give most boxes exactly 1."""
+    median_height: float
     stranger_distance: float | None
     """Median cosine distance between boxes of one frame. None without embeddings."""
     camera_moves: bool = False
@@ -35,6 +36,7 @@ class Profile:
             median_score=float(np.median(scores)),
             highest_score=float(scores.max()),
             score_quantiles=np.quantile(np.append(below_top, scores.max()), LEVELS),
+            median_height=float(np.median(scene.detections.boxes[:, 3])) if len(scene.detections) else 1.0,
             stranger_distance=_stranger_distance(scene.detections),
             camera_moves=scene.camera_moves,
         )
@@ -51,6 +53,7 @@ class Profile:
             median_score=min(p.median_score for p in scale),
             highest_score=max(p.highest_score for p in scale),
             score_quantiles=np.quantile([p.score_quantiles for p in profiles], LEVELS),
+            median_height=min(p.median_height for p in profiles),
             stranger_distance=float(np.median(distances)) if len(distances) == len(profiles) else None,
             camera_moves=any(p.camera_moves for p in profiles),
         )

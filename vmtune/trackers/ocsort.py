@@ -2,17 +2,16 @@
 
 from typing import Annotated, NamedTuple
 
-import numpy as np
 from pydantic import Field
 
 from vmtune.arrays import NONE, Record, Records
-from vmtune.kernels.assignment import choose_best, set_edge
-from vmtune.kernels.geometry import box_at, corners, iou, touch
+from vmtune.kernels.geometry import box_at
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.trackers.association import accept_best, admit, offer_overlaps, offers
 from vmtune.trackers.bundled import BundledTracker
 from vmtune.trackers.compiled import Values
-from vmtune.trackers.lifecycle import each_frame, kind_of, new_track, show, take
+from vmtune.trackers.direction import match_with_direction
+from vmtune.trackers.lifecycle import each_frame, new_track, show
 from vmtune.trackers.motion import camera, observed
 from vmtune.trackers.ranges import Count, Scores, Search, Seconds, Share
 from vmtune.trackers.state import Clip, Frame, Memory, State, live
@@ -73,41 +72,6 @@ def has_contest(state: State, frame: Frame, p: Record) -> bool:
     if contest:
         state.tally[0].offers = 0
     return contest
-
-
-@inner
-def match_with_direction(state: State, clip: Clip, frame: Frame, p: Record) -> None:
-    """Match as many as possible, on overlap plus agreement with each track's heading; then apply the gate.
-
-    Pairs far apart have a direction too, so all pairs take part. The smaller side gives the solver's rows.
-    """
-    tracks, count, strongest = state.tally[0].live, 0, 0.0
-    for detection, score in enumerate(frame.scores):
-        if state.free[detection]:
-            state.order[count] = detection
-            count, strongest = count + 1, max(strongest, min(abs(score), p.top_weight))
-    lift = 1 + p.direction_weight * strongest  # makes every gain positive
-    for slot, track in enumerate(live(state)):
-        own = corners(observed.predicted(track))
-        origin = box_at(clip.boxes, observed.looked_back(state, track.latest, p.look_back))
-        for place, detection in enumerate(state.order[:count]):
-            box, gain = box_at(frame.boxes, detection), lift
-            if track.kind == kind_of(frame, detection):
-                weight = max(-p.top_weight, min(frame.scores[detection], p.top_weight))
-                gain += p.direction_weight * weight * observed.agreement(track, origin, box)
-                gain += iou(own, corners(box)) if touch(own, corners(box)) else 0.0
-            if tracks <= count:
-                set_edge(state.edges[slot * count + place], slot, detection, gain)
-            else:
-                set_edge(state.edges[place * tracks + slot], detection, slot, gain)
-    choose_best(state.edges[: tracks * count], state.columns)
-    for edge in state.edges[: tracks * count]:
-        if edge.chosen:
-            slot, detection = (edge.row, edge.column) if tracks <= count else (edge.column, edge.row)
-            track = state.tracks[slot]
-            overlap = iou(corners(observed.predicted(track)), corners(box_at(frame.boxes, detection)))
-            if overlap >= p.min_iou and track.kind == kind_of(frame, detection):
-                take(state, frame, track, np.int64(detection))  # type: ignore[arg-type]
 
 
 @kernel

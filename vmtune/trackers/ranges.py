@@ -53,6 +53,16 @@ class Distances(Search):
 
 
 @dataclass(frozen=True)
+class Heights(Search):
+    """For a length in pixels: a range in multiples of the median height of the scene's boxes."""
+
+    units = " times the median height of a box"
+
+    def unit(self, profile: Profile) -> float:
+        return profile.median_height
+
+
+@dataclass(frozen=True)
 class Scores(Search):
     """For a score threshold: a range in quantiles of the scene's scores."""
 

@@ -20,6 +20,7 @@ from vmtune.metrics.families import FAMILIES, Family, spelling
 from vmtune.quality import Estimator, Reference, Sqe, calibrated_sqe
 from vmtune.quality.estimate import cautious_gain, true_gain_range
 from vmtune.scene import Labels, Scene, Tracks, number_ids
+from vmtune.trackers.bridging import BRIDGING
 
 Judge = Callable[[Tracks], Counts]
 UNDEFINED = -1e6
@@ -42,6 +43,8 @@ class Measure:
     """-1 where less is better: the score is then the figure negated."""
     is_total: bool = False
     needs_events: bool = False
+    blind_to: tuple[str, ...] = ()
+    """Parameters that are not searched, since the measure would not see the harm that they do."""
 
     def reading(self, counts: Counts) -> float | None:
         """The figure as `eval` gives it."""
@@ -139,20 +142,21 @@ def _estimated(name: str, kind: type[Counts], least_iou: float) -> Measure:
     )
 
 
+def _by_sqe(name: str, judge: Callable[[Scene], Sqe]) -> Measure:
+    """SQE rewards few and long tracks, and so every link that bridging makes, right or wrong."""
+    return Measure(
+        name, "SQE", False, lambda scene: judge(scene).counts, attrgetter("sqe"), blind_to=BRIDGING
+    )
+
+
 _SUMMARIES = (("idf1", IdentityCounts, 0.5), ("mota", ClearCounts, 0.5), ("hota", HotaCounts, 0.0))
 MEASURES = {
     measure.name: measure
     for measure in (
         *(_supervised(*summary) for summary in _SUMMARIES),
         *(_estimated(*summary) for summary in _SUMMARIES),
-        Measure(
-            "sqe",
-            "SQE",
-            False,
-            lambda scene: calibrated_sqe(scene, _reference(scene)).counts,
-            attrgetter("sqe"),
-        ),
-        Measure("sqe-fixed", "SQE", False, lambda scene: Sqe.fixed(scene).counts, attrgetter("sqe")),
+        _by_sqe("sqe", lambda scene: calibrated_sqe(scene, _reference(scene))),
+        _by_sqe("sqe-fixed", Sqe.fixed),
     )
 }
 

@@ -27,7 +27,7 @@ class Objective:
         ]
         profile = Profile.pooled([Profile.of(scene) for scene in scenes])
         baseline = make_tracker(tracker) if isinstance(tracker, str) else tracker
-        self.space = Space.around(baseline.fitted_to(profile), profile)
+        self.space = Space.around(baseline.fitted_to(profile), profile, self.measure.blind_to)
         self._judges = [self.measure.judge(scene) for scene in self.scenes]
         self._baseline_counts = total(self.counts(self.baseline))
 

@@ -46,7 +46,13 @@ def run_searches(
 
 def _steps(search: Search, scorer: Scorer, settings: Settings, ledger: Ledger) -> Iterator[list[Trial]]:
     """Each step starts a batch on the workers before it hands over the one before."""
-    proposed = batches(search.space, sampler=settings.sampler, trials=settings.trials, seed=settings.seed)
+    proposed = batches(
+        search.space,
+        sampler=settings.sampler,
+        trials=settings.trials,
+        seed=settings.seed,
+        shifting="," in settings.objective,
+    )
     trackers: list[Tracker] | None = next(proposed)
     finished: list[Trial] = []
     every: list[Trial] = []

@@ -5,12 +5,16 @@ Batches have a fixed size, so a search gives the same result however many worker
 
 from collections.abc import Callable, Generator
 from itertools import count, product
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
 from vmtune.arrays import Floats
 
 BATCH = 16
+MOST_POLISHED = 20 * BATCH
+TPE_BATCH, TPE_MEMORY = 4, 500
 Proposals = Generator[Floats, Floats, None]
 Sampler = Callable[[Floats, int, int], Proposals]
 """Takes the baseline's point, the number of trials to propose, and the seed."""
@@ -27,7 +31,7 @@ def cmaes(baseline: Floats, trials: int, seed: int) -> Proposals:
     # CMA-ES needs two dimensions; a spare one does no harm.
     centre = np.resize(0.25 + baseline / 2, max(2, len(baseline)))
     while True:
-        strategy = CMA(centre, sigma=0.25, population_size=BATCH, seed=int(random.integers(2**31)))
+        strategy = CMA(centre, sigma=0.2, population_size=BATCH, seed=int(random.integers(2**31)))
         for _ in range(4 * len(centre) + 20):
             points = np.array([strategy.ask() for _ in range(BATCH)])
             scores = yield _mirrored(points[:, : len(baseline)])
@@ -42,17 +46,43 @@ def _mirrored(points: Floats) -> Floats:
     return (1.1 * (1 - np.abs(points % 2 - 1)) - 0.05).clip(0, 1)
 
 
+def polished(proposals: Proposals, trials: int, seed: int) -> Proposals:
+    """Give the end of a search to changing a few parameters of its best point, and ever fewer.
+
+    A tracker's score is rugged, and a strategy that moves every parameter at once settles slowly.
+    """
+    random, last = np.random.default_rng(seed), min(trials // 2, MOST_POLISHED)
+    points = next(proposals)
+    best, best_score, left = points[0], -np.inf, trials
+    while True:
+        scores = yield points
+        if scores.max() >= best_score:
+            best, best_score = points[scores.argmax()], scores.max()
+        left -= len(points)
+        if left > last:
+            points = proposals.send(scores)
+        else:
+            moved = random.random((BATCH, len(best))) < 0.1 + 0.2 * left / last
+            moved[np.arange(BATCH), random.integers(len(best), size=BATCH)] = True
+            points = (best + moved * random.normal(0, 0.2, moved.shape)).clip(0, 1)
+
+
 def tpe(baseline: Floats, trials: int, seed: int) -> Proposals:
+    """TPE slows with each trial that it remembers, so from time to time it forgets the worse half."""
     import optuna
 
     cube = {str(axis): optuna.distributions.FloatDistribution(0, 1) for axis in range(len(baseline))}
     sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=BATCH)
-    study = optuna.create_study(direction="maximize", sampler=sampler)
+    kept: list[Any] = []
     while True:
-        batch = [study.ask(dict(cube)) for _ in range(BATCH // 4)]
-        scores = yield np.array([[trial.params[axis] for axis in cube] for trial in batch])
-        for trial, score in zip(batch, scores):
-            study.tell(trial, score)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        study.add_trials(kept)
+        for _ in range(len(kept), TPE_MEMORY, TPE_BATCH):
+            batch = [study.ask(dict(cube)) for _ in range(TPE_BATCH)]
+            scores = yield np.array([[trial.params[axis] for axis in cube] for trial in batch])
+            for trial, score in zip(batch, scores):
+                study.tell(trial, score)
+        kept = sorted(study.get_trials(deepcopy=False), key=attrgetter("value"))[TPE_MEMORY // 2 :]
 
 
 def sobol(baseline: Floats, trials: int, seed: int) -> Proposals:

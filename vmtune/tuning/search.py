@@ -1,6 +1,6 @@
 """One search: the baseline first, then batches from a sampler."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 from vmtune.errors import InputError, unknown
 from vmtune.trackers import Tracker
 from vmtune.trackers.config import from_config, to_config
-from vmtune.tuning.samplers import SAMPLERS
+from vmtune.tuning.samplers import SAMPLERS, polished
 from vmtune.tuning.space import Space
 
 FAILED = -np.inf
@@ -48,9 +48,12 @@ def check_search(sampler: str, trials: int, seed: int) -> None:
 
 
 def batches(
-    space: Space, *, sampler: str, trials: int, seed: int
+    space: Space, *, sampler: str, trials: int, seed: int, shifting: bool = False
 ) -> Generator[list[Tracker], Sequence[float], None]:
-    """Yield settings to try, and take their scores. The same scores give the same settings."""
+    """Yield settings to try, and take their scores. The same scores give the same settings.
+
+    `shifting` says that the scores of different batches cannot be compared, as along a Pareto front.
+    """
     check_search(sampler, trials, seed)
     first = [space.baseline, *space.leads][:trials]
     yield first
@@ -60,25 +63,10 @@ def batches(
     if space.start:
         low, high = (centre - NEARBY).clip(0), (centre + NEARBY).clip(None, 1)
     proposals, scores = SAMPLERS[sampler]((centre - low) / (high - low), left, seed), None
+    if sampler == "cmaes" and not shifting:
+        proposals = polished(proposals, left, seed)
     with suppress(StopIteration):  # a grid runs out
         while left and space.axes:
             points = proposals.send(scores)[:left]  # type: ignore[arg-type]
             scores = np.array((yield space.trackers_at(low + points * (high - low))))
             left -= len(points)
-
-
-def search(
-    space: Space,
-    score_all: Callable[[list[Tracker]], Sequence[float]],
-    *,
-    sampler: str,
-    trials: int,
-    seed: int,
-) -> Iterator[list[Trial]]:
-    """Yield each batch of trials as it is scored. The same arguments give the same trials."""
-    proposed, scores = batches(space, sampler=sampler, trials=trials, seed=seed), None
-    with suppress(StopIteration):
-        while True:
-            trackers = proposed.send(scores)  # type: ignore[arg-type]
-            scores = score_all(trackers)
-            yield [Trial(tracker, float(score)) for tracker, score in zip(trackers, scores)]

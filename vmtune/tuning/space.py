@@ -1,5 +1,6 @@
 """A tracker's search space on some scenes. Samplers see the unit cube; trials record real values."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -77,10 +78,11 @@ class Space:
     """Settings to try before any that a sampler proposes."""
 
     @staticmethod
-    def around(baseline: Tracker, profile: Profile) -> "Space":
-        fields = type(baseline).model_fields
-        axes = {name: _axis(mark, fields[name], profile) for name, mark in baseline.searched().items()}
-        return Space(baseline, axes)
+    def around(baseline: Tracker, profile: Profile, fixed: Collection[str] = ()) -> "Space":
+        fields, marks = type(baseline).model_fields, baseline.searched().items()
+        return Space(
+            baseline, {name: _axis(mark, fields[name], profile) for name, mark in marks if name not in fixed}
+        )
 
     @cached_property
     def distributions(self) -> dict[str, BaseDistribution]:

@@ -84,7 +84,10 @@ class Validation:
     def _spaces(self, clips: Sequence[Clip]) -> list[Space]:
         """Even the ranges come from the training part alone."""
         profile, start = Profile.pooled([*map(self._profile, clips)]), self.plan.settings.start
-        spaces = [Space.around(candidate, profile) for candidate in self.candidates]
+        spaces = [
+            Space.around(candidate, profile, self.goal.objectives[0].blind_to)
+            for candidate in self.candidates
+        ]
         return [
             space.starting_from(start, profile) if start and type(start) is type(space.baseline) else space
             for space in spaces

@@ -10,7 +10,7 @@ from vmtune.arrays import Flags
 from vmtune.errors import InputError
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers.base import Tracker
-from vmtune.trackers.ranges import Count, Distances, IfSet, Scores, Search, Seconds, Share
+from vmtune.trackers.ranges import Count, Distances, Heights, IfSet, Scores, Search, Seconds, Share
 from vmtune.trackers.state import Clip
 from vmtune.trackers.steps.filters import filtered
 from vmtune.trackers.steps.merging import merged
@@ -24,7 +24,7 @@ OPTIONAL = (*OFFLINE, "follow_camera")
 class Steps(Tracker):
     min_score: Annotated[float | None, Scores()] = None
     """Least score of a detection; none keeps them all."""
-    min_height: Annotated[float | None, Field(ge=0), Search(2, 100, log=True)] = None
+    min_height: Annotated[float | None, Field(ge=0), Heights(0.05, 0.8, log=True)] = None
     """Least height of a detection, in pixels; none keeps them all."""
     # The range is cut at 1, so a third of it means "off", and a search starts there.
     max_overlap: Annotated[Share, Search(0.5, 1.25)] = 1.0
