@@ -9,6 +9,8 @@ from vmtune.quality.reference.readings import Reference
 from vmtune.quality.sqe import SqeCounts, Suspect
 from vmtune.scene import Scene, Tracks
 
+KINDS = {"hota": HotaCounts, "mota": ClearCounts, "idf1": IdentityCounts}
+
 
 @dataclass(frozen=True)
 class Assessment:
@@ -23,11 +25,8 @@ class Assessment:
 
 def assess(scene: Scene, tracks: Tracks) -> Assessment:
     reference = Reference.of(scene)
-    estimator = Estimator.of(reference)
-    estimates = {
-        f"est-{figure.upper()}": float(estimator.counts(kind, 0.0, tracks).each(figure).mean())
-        for figure, kind in (("hota", HotaCounts), ("mota", ClearCounts), ("idf1", IdentityCounts))
-    }
+    counts = Estimator.of(reference).several([*KINDS.values()], 0.0, tracks)
+    estimates = {f"est-{name.upper()}": float(own.each(name).mean()) for name, own in zip(KINDS, counts)}
     if scene.detections.embeddings is None:
         return Assessment(estimates, None, [])
     sqe = calibrated_sqe(scene, reference)

@@ -1,7 +1,7 @@
 """IDF1, MOTA and HOTA without labels: the usual counts, against each reading of the offline reference."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -48,10 +48,14 @@ class Estimator:
 
     def counts(self, kind: Any, least_iou: float, tracks: Tracks) -> Estimates:
         """`kind` is one of the metrics' counts."""
-        each = map(kind.of, self._overlaps(tracks, least_iou))
-        return Estimates(
-            tuple(replace(counts, labels=counts.labels * (1 + UNSEEN)) for counts in each), self.blind
-        )
+        return self.several([kind], least_iou, tracks)[0]
+
+    def several(self, kinds: Sequence[Any], least_iou: float, tracks: Tracks) -> list[Estimates]:
+        readings = [[kind.of(overlaps) for kind in kinds] for overlaps in self._overlaps(tracks, least_iou)]
+        return [
+            Estimates(tuple(replace(own, labels=own.labels * (1 + UNSEEN)) for own in each), self.blind)
+            for each in zip(*readings)
+        ]
 
     def _overlaps(self, tracks: Tracks, least_iou: float) -> Iterator[Overlaps]:
         overlaps = find_overlaps(self.boxes, tracks, least_iou)

@@ -14,6 +14,7 @@ from vmtune.scene import Scene
 from vmtune.trackers import Tracker
 from vmtune.tuning.clips import Clip, Outcome
 from vmtune.tuning.measures import Measure
+from vmtune.tuning.shelf import Shelf
 from vmtune.tuning.workers import Workers
 
 RESIDENT_SCENES = 6
@@ -29,17 +30,20 @@ class Scorer:
     ) -> None:
         self._events = events
         self.sources, self.measure, self._workers = sources, measure, workers
-        self._scenes: dict[int, Scene] = {}
+        self._scenes: dict[int, Callable[[], Scene]] = {}
+        self._shelf = Shelf()
         self._handles: dict[Clip, Any] = {}
         self._loading = Lock()
 
     def scene(self, index: int) -> Scene:
         """The one place where a run loads a scene. Labels are opened only for a measure that needs them."""
         with self._loading:
-            scene = self._scenes.get(index) or self._load(self.sources[index])
-            if index < RESIDENT_SCENES:
-                self._scenes[index] = scene
-            return scene
+            if index not in self._scenes:
+                source = self.sources[index]
+                if isinstance(source, Scene) and index >= RESIDENT_SCENES:
+                    return self._load(source)
+                self._scenes[index] = self._shelf.put(self._load(source), resident=index < RESIDENT_SCENES)
+            return self._scenes[index]()
 
     def with_measure(self, measure: Measure) -> "Scorer":
         return Scorer(self.sources, measure, self._workers, self._events)
@@ -80,3 +84,4 @@ class Scorer:
         """Handles refer back to the scorer, so they would otherwise wait for the garbage collector."""
         self._handles.clear()
         self._scenes.clear()
+        self._shelf.close()

@@ -5,17 +5,16 @@ import pickle
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
-from tempfile import TemporaryFile
-from threading import Lock
-from typing import IO, Any, Protocol
+from typing import Any, Protocol
 
 from vmtune.errors import InputError, notice
 from vmtune.scene import Scene
 from vmtune.trackers import Tracker
 from vmtune.tuning.clips import Outcome, Prepared
 from vmtune.tuning.measures import Measure
+from vmtune.tuning.shelf import Shelf
 
 CONNECT_SECONDS = 10
 Pending = Callable[[], list[Outcome]]
@@ -50,16 +49,14 @@ class Threads:
     def __init__(self, width: int) -> None:
         self.width = width
         self._executor = ThreadPoolExecutor(width) if width > 1 else _Inline()
-        self._shelf = _Shelf()
+        self._shelf = Shelf()
 
     def prepare(
         self, load: Callable[[], Scene], lead: int, measure: Measure, *, resident: bool
     ) -> Future[Callable[[], Prepared]]:
-        def task() -> Callable[[], Prepared]:
-            prepared = Prepared.of(load(), lead, measure)
-            return (lambda: prepared) if resident else self._shelf.put(prepared)
-
-        return self._executor.submit(task)
+        return self._executor.submit(
+            lambda: self._shelf.put(Prepared.of(load(), lead, measure), resident=resident)
+        )
 
     def score(self, handle: Any, trackers: list[Tracker], forgive: bool) -> Pending:
         # Tasks start in order, so the one that this waits for is already running.
@@ -78,28 +75,6 @@ class _Inline(Executor):
         except Exception as error:
             future.set_exception(error)
         return future
-
-
-class _Shelf(ExitStack):
-    """Clips that wait on disk, in a file without a name, of which even a killed process leaves nothing."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._file: IO[bytes] | None = None
-        self._lock = Lock()
-
-    def put(self, prepared: Prepared) -> Callable[[], Prepared]:
-        with self._lock:
-            file = self._file = self._file or self.enter_context(TemporaryFile())  # noqa: SIM115
-            place = file.seek(0, os.SEEK_END)
-            pickle.dump(prepared, file)
-
-        def take() -> Prepared:
-            with self._lock:
-                file.seek(place)
-                return pickle.load(file)
-
-        return take
 
 
 class Cluster:

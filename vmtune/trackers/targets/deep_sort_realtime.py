@@ -37,7 +37,7 @@ class DeepSort(TargetTracker):
     n_init: Annotated[Count, Field(ge=1), Search(2, 8)] = 3
     """Detections in a row that confirm a track."""
     nms_max_overlap: Share = 1.0
-    """Greatest share of a detection that a stronger one may cover."""
+    """Greatest share of a detection that a stronger one may cover. Between equal scores, the library may differ."""
 
     @property
     def memory(self) -> Memory:
@@ -50,9 +50,8 @@ class DeepSort(TargetTracker):
         clip = super().sieved(clip)
         if self.nms_max_overlap == 1:
             return clip
-        inclusive = clip._replace(
-            boxes=np.add(clip.boxes, [0, 0, 1, 1])
-        )  # it counts the pixels of both edges
+        # It counts the pixels of both edges.
+        inclusive = clip._replace(boxes=np.add(clip.boxes, [0, 0, 1, 1]))
         return clip._replace(scores=filtered(inclusive, 0.0, self.nms_max_overlap).scores)
 
     def kernel_values(self) -> Values:
