@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import commands, footage, live, reading, scaling, scoring, trial
+from benchmarks import commands, footage, grid, live, reading, scaling, scoring, trial
 from benchmarks.scenes import Scenes
 from vmtune.cli.display import say
 from vmtune.errors import muted
@@ -23,7 +23,7 @@ PARTS = {
     "cores": scaling.cores,
     "fleet": scaling.fleets,
     "trials": scaling.trials,
-    "matrix": trial.matrix,
+    "grid": grid.run,
     "commands": commands.each_command,
     "hour": commands.growth,
 }

@@ -4,14 +4,17 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 from time import perf_counter
 
 import vmtune
 from benchmarks.scenes import HOUR, Scenes
-from benchmarks.timing import best_time, command
+from benchmarks.timing import best_time, command, no_cached_footage
 from vmtune.cli.display import show_table
+from vmtune.formats import find_scenes
 
 # The command itself, but it leaves as soon as a tracker has run.
 FIRST_TRIAL = """
@@ -39,40 +42,42 @@ def start_up(scenes: Scenes) -> None:
     show_table(("", "seconds"), rows)
 
 
-def _work_on(scene: Path, scratch: Path) -> dict[str, tuple[list[object], Callable[[], object]]]:
+def _work_on(scene: Path, scenes: Scenes) -> dict[str, tuple[list[object], Callable[[], object]]]:
     """Each command's words, and the same through the API. Later ones use what earlier ones wrote."""
-    out = Path(mkdtemp(dir=scratch))
-    tracks, run, short = (
-        out / "tracks.txt",
-        out / "run",
-        {"tracker": "bytetrack", "target": "trackers", "split": "none"},
-    )
+    out, video = Path(mkdtemp(dir=scenes.scratch)), scenes.video_of(scene)
+    tracks, run, filmed = out / "tracks.txt", out / "run", replace(find_scenes([scene])[0], footage=video)
+    short = {"tracker": "bytetrack", "target": "trackers", "split": "none", "trials": 17}
     flags = [word for name, value in short.items() for word in (f"--{name}", value)]
     return {
         "check": (["check", scene], lambda: vmtune.check(scene)),
+        "embed": (
+            ["embed", scene, "--video", video, "--reid", "colour"],
+            lambda: vmtune.embed(filmed, "colour"),
+        ),
         "track": (["track", scene, "--out", tracks], lambda: vmtune.track(scene)),
         "eval": (["eval", scene, "--tracks", tracks], lambda: vmtune.evaluate(scene, tracks)),
         "label": (["label", scene, "--out", out / "labels.txt"], lambda: vmtune.label(scene)),
-        "tune": (
-            ["tune", scene, *flags, "--trials", 17, "--out", run],
-            lambda: vmtune.tune(scene, trials=17, **short),
-        ),
+        "tune": (["tune", scene, *flags, "--out", run], lambda: vmtune.tune(scene, **short)),
         "report": (["report", run], lambda: vmtune.write_report(run)),
-        "export": (
-            ["export", run, "--out", out / "config.json"],
-            lambda: vmtune.export(run, out / "config.json"),
-        ),
+        "export": (["export", run, "--out", out / "cam.json"], lambda: vmtune.export(run, out / "cam.json")),
     }
 
 
+def _afresh(name: str, work: Callable, *given: object):
+    """Only `embed` is timed on footage that it has not seen."""
+    with no_cached_footage() if name == "embed" else nullcontext():
+        return work(*given)
+
+
 def each_command(scenes: Scenes) -> None:
-    for words, _ in _work_on(scenes.crowd, scenes.scratch).values():
-        command(*words)  # compiles
     paths = scenes.small, scenes.dense, scenes.crowd
+    for words, call in _work_on(scenes.small, scenes).values():
+        command(*words)  # compiles
+        call()
     columns = [
         {
-            name: f"{command(*words).seconds:.1f} / {best_time(call, 1):.2f}"
-            for name, (words, call) in _work_on(path, scenes.scratch).items()
+            name: f"{_afresh(name, command, *words).seconds:.1f} / {_afresh(name, best_time, call, 1):.2f}"
+            for name, (words, call) in _work_on(path, scenes).items()
         }
         for path in paths
     ]
@@ -81,27 +86,12 @@ def each_command(scenes: Scenes) -> None:
 
 
 def growth(scenes: Scenes) -> None:
-    """Export is left out: its time is that of the library which replays the scene."""
     costs = []
-    for scene in (
-        scenes.square(HOUR // 100),
-        scenes.square(HOUR // 10),
-        scenes.square(HOUR),
-    ):  # the first compiles
-        work = {
-            name: words for name, (words, _) in _work_on(scene, scenes.scratch).items() if name != "export"
-        }
-        work["tune without labels"] = [
-            "tune",
-            scene,
-            "--objective",
-            "est-idf1",
-            "--trials",
-            3,
-            "--out",
-            mkdtemp(dir=scenes.scratch),
-        ]
-        costs.append({name: command(*words) for name, words in work.items()})
+    for frames in (HOUR // 100, HOUR // 10, HOUR):  # the first compiles
+        scene, out = scenes.square(frames), mkdtemp(dir=scenes.scratch)
+        work = {name: words for name, (words, _) in _work_on(scene, scenes).items()}
+        work["tune without labels"] = ["tune", scene, "--objective", "est-idf1", "--trials", 17, "--out", out]
+        costs.append({name: _afresh(name, command, *words) for name, words in work.items()})
     _, tenth, hour = costs
     rows = [
         (name, tenth[name].seconds, cost.seconds, cost.seconds / tenth[name].seconds, round(cost.megabytes))

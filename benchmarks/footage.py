@@ -1,7 +1,6 @@
 """The pass over footage, against decoding alone: python -m benchmarks.footage SCENE [--reid MODEL.onnx]"""
 
 import argparse
-import os
 import tempfile
 from collections import deque
 from dataclasses import replace
@@ -13,6 +12,7 @@ import av
 import numpy as np
 
 import vmtune
+from benchmarks.timing import no_cached_footage
 from tests.footage.makers import resnet18
 from vmtune.cli.display import show_table
 from vmtune.footage.models import Network, optional
@@ -37,7 +37,7 @@ def decode(path):
 
 
 def uncached(files):
-    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, VMTUNE_CACHE=cache):
+    with no_cached_footage():
         files.load(labels=False)
 
 

@@ -1,5 +1,7 @@
 """Frame-by-frame ByteTrack, beside roboflow's."""
 
+from functools import partial
+
 import numpy as np
 import supervision
 import trackers
@@ -10,7 +12,7 @@ from benchmarks.timing import best_time
 from vmtune.cli.display import show_table
 
 
-def frame_rates(scene: vmtune.Scene) -> tuple[float, float]:
+def frame_rates(scene: vmtune.Scene) -> tuple[float, float, float]:
     found = scene.detections
     frames = [(found.boxes[rows], found.scores[rows]) for rows in map(found.rows_of, range(scene.length))]
     theirs = [
@@ -18,8 +20,8 @@ def frame_rates(scene: vmtune.Scene) -> tuple[float, float]:
         for boxes, scores in frames
     ]
 
-    def own() -> None:
-        live = vmtune.ByteTrack().live()
+    def own(**steps) -> None:
+        live = vmtune.ByteTrack(**steps).live()
         for boxes, scores in frames:
             live.update(boxes, scores)
 
@@ -28,12 +30,16 @@ def frame_rates(scene: vmtune.Scene) -> tuple[float, float]:
         for detections in theirs:
             live.update(detections)
 
-    return scene.length / best_time(own), scene.length / best_time(peer, 2)
+    stepped = partial(own, min_height=10, max_overlap=0.9, max_coast=10, relink_wait=60)
+    return tuple(scene.length / best_time(work) for work in (own, stepped, peer))
 
 
 def run(scenes: Scenes) -> None:
     rates = {
         path.name: frame_rates(vmtune.load_scene(path)) for path in (scenes.small, scenes.dense, scenes.crowd)
     }
-    rows = [(name, round(own), round(peer), own / peer) for name, (own, peer) in rates.items()]
-    show_table(("frames a second", "vmtune", "trackers", "ratio"), rows)
+    rows = [
+        (name, round(own), round(peer), own / peer, stepped / peer)
+        for name, (own, stepped, peer) in rates.items()
+    ]
+    show_table(("frames a second", "vmtune", "trackers", "ratio", "with every live step"), rows)

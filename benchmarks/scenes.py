@@ -8,8 +8,10 @@ import numpy as np
 
 import vmtune
 from vmtune.arrays import blocks
+from vmtune.formats import find_scenes
 from vmtune.formats.writing import write_detections, write_labels
 from vmtune.scene import number_ids
+from vmtune.simulation.rendering import render
 
 FEATURES = 512
 HOUR = 108_000  # frames
@@ -28,6 +30,19 @@ class Scenes:
     def square(self, frames: int) -> Path:
         """About nine boxes a frame, so that `HOUR` has a million."""
         return _simulated(self.scratch / f"square-{frames}", frames=frames, people=10, tiles=1)
+
+    def video_of(self, folder: Path) -> Path:
+        """The scene's own, or its labelled objects drawn at half size."""
+        own = folder / "video.mp4"
+        return own if own.exists() else _rendered(folder, self.scratch / f"{folder.name}.mp4")
+
+
+@cache
+def _rendered(folder: Path, video: Path) -> Path:
+    scene = replace(find_scenes([folder])[0], embeddings=None).load()
+    labels = replace(scene.labels, boxes=scene.labels.boxes / 2)
+    render(replace(scene, labels=labels, size=tuple(side // 2 for side in scene.size)), video)
+    return video
 
 
 @cache

@@ -1,14 +1,20 @@
 """Clocks for calls and for whole commands."""
 
+import os
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
 from timeit import repeat
 from typing import NamedTuple
+from unittest.mock import patch
 
 import psutil
+
+from vmtune.cache import cache_folder
 
 
 class Cost(NamedTuple):
@@ -18,6 +24,15 @@ class Cost(NamedTuple):
 
 def best_time(work: Callable[[], object], times: int = 3) -> float:
     return min(repeat(work, number=1, repeat=times))
+
+
+@contextmanager
+def no_cached_footage() -> Iterator[None]:
+    """Compiled kernels stay."""
+    with TemporaryDirectory() as cache:
+        Path(cache, "kernels").symlink_to(cache_folder("kernels"))
+        with patch.dict(os.environ, VMTUNE_CACHE=cache):
+            yield
 
 
 def command(*arguments: object, env: dict[str, str] | None = None) -> Cost:

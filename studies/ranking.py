@@ -1,19 +1,15 @@
-"""Every tracker, default and tuned, and `auto`, in held-out IDF1: python -m studies.ranking [--trials N] SCENE...
+"""Every tracker, default and tuned, and `auto`, in held-out IDF1: python -m studies.ranking [--offline] SCENE...
 
-Each scene is tuned by itself on the training part of `--split holdout`. Its test part is scored twice: as one
-clip, and in the short parts that `tune` cuts for its interval, where fewer changes of id count.
+Each scene is tuned by itself, as by `vmtune tune SCENE --tracker auto --split holdout`, once for each seed.
 """
 
 import argparse
-import sys
 
 import numpy as np
 
 import vmtune
 from vmtune.cli.display import say, show_table
 from vmtune.formats import find_scenes
-from vmtune.scene.profile import Profile
-from vmtune.trackers import make_tracker
 
 
 def long_enough(paths):
@@ -21,54 +17,45 @@ def long_enough(paths):
     return [files for files in find_scenes(paths) if files.length >= 5 * files.fps]
 
 
-def held_out(scene, trials):
-    """For each tracker, [default, tuned] x [one clip, parts]. `auto` is the one that did best in training."""
-
-    def untuned(tracker):
-        return vmtune.tune(scene, tracker=tracker, objective="idf1", split="holdout", trials=1, jobs=1)
-
-    def scores(tracker):
-        return vmtune.evaluate(test, tracker.track(test))["IDF1"], untuned(tracker).held_out.baseline
-
-    [fold] = untuned("sort").folds
-    train, test = scene.clip(0, fold.train[-1].last), scene.clip(fold.test[0].first - 1, scene.length)
-    result = vmtune.tune(train, tracker="auto", objective="idf1", split="none", trials=trials)
-    figures = {
-        row.tracker: np.array(
-            [scores(make_tracker(row.tracker).fitted_to(Profile.of(train))), scores(row.config)]
-        )
-        for row in result.ranking
-    }
-    print(scene.name, result.best.name, figures[result.best.name][1].round(1), file=sys.stderr)
-    return figures, figures[result.best.name][1]
+def held_out(scene, seeds, **options):
+    """Default and tuned for each tracker, as means over the seeds. The default of `auto` is its baseline."""
+    runs = []
+    for seed in range(seeds):
+        result = vmtune.tune(scene, tracker="auto", objective="idf1", split="holdout", seed=seed, **options)
+        own = {row.tracker: (row.default, row.tuned) for row in result.ranking}
+        runs.append(own | {"auto": (result.held_out.baseline, result.held_out.tuned)})
+    figures = {name: np.mean([run[name] for run in runs], axis=0) for name in runs[0]}
+    say(
+        f"{scene.name}: "
+        + ", ".join(f"{name} {a:.1f} to {b:.1f}" for name, (a, b) in sorted(figures.items()))
+    )
+    return figures
 
 
-def show(title, runs):
+def show(title, scenes):
     """Ranks the trackers that ran on every one of these scenes."""
-    names = [name for name in runs[0][0] if all(name in figures for figures, _ in runs)]
-    table = np.array([[figures[name] for name in names] for figures, _ in runs])
-    means, auto = table.mean(axis=0), np.array([score for _, score in runs])
-    rows = [(names[k], *means[k].T.ravel().tolist()) for k in np.argsort(-means[:, 1, 0])]
-    header = (f"{len(runs)} {title}", "default", "tuned", "default, parts", "tuned, parts")
-    show_table(header, [("auto", "", auto[:, 0].mean(), "", auto[:, 1].mean()), *rows])
-    for way, scored in enumerate(("as one clip", "in parts")):
-        best = means[:, 0, way].argmax()
-        gains = auto[:, way] - table[:, best, 0, way]
-        error = gains.std() / np.sqrt(max(len(runs) - 1, 1))
-        hindsight = np.mean([max(own[0, way] for own in figures.values()) for figures, _ in runs])
-        say(
-            f"Scored {scored}, auto gains {gains.mean():+.2f} ± {error:.2f} over the best default, {names[best]}, "
-            f"and {auto[:, way].mean() - hindsight:+.2f} over each scene's best default in hindsight."
-        )
+    names = [name for name in scenes[0] if all(name in figures for figures in scenes)]
+    table = {name: np.array([figures[name] for figures in scenes]) for name in names}
+    rows = [(name, *own.mean(axis=0).tolist()) for name, own in table.items()]
+    show_table((f"{len(scenes)} {title}", "default", "tuned"), sorted(rows, key=lambda row: -row[2]))
+    best = max((name for name in names if name != "auto"), key=lambda name: table[name][:, 0].mean())
+    gains = table["auto"][:, 1] - table[best][:, 0]
+    hindsight = np.mean([max(default for default, _ in figures.values()) for figures in scenes])
+    say(
+        f"auto gains {gains.mean():+.2f} ± {gains.std() / np.sqrt(max(len(gains) - 1, 1)):.2f} over the best default, "
+        f"{best}, and {table['auto'][:, 1].mean() - hindsight:+.2f} over each scene's best default in hindsight."
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="+")
     parser.add_argument("--trials", type=int, default=300)
-    given = parser.parse_args()
-    scenes = long_enough(given.scenes)
-    runs = [held_out(scene.load(), given.trials) for scene in scenes]
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--offline", action="store_true")
+    given = vars(parser.parse_args())
+    scenes = long_enough(given.pop("scenes"))
+    runs = [held_out(scene, **given) for scene in scenes]
     show("scenes", runs)
     if embedded := [run for scene, run in zip(scenes, runs) if scene.embeddings]:
         show("with embeddings", embedded)

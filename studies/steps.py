@@ -8,20 +8,21 @@ import vmtune
 from studies.ranking import long_enough
 from vmtune.cli.display import say, show_table
 from vmtune.trackers import TRACKERS
+from vmtune.trackers.bridging import BRIDGING
 
 FILTERS = ("min_height", "max_overlap")
 
 
-def without_filters(kind):
-    class Unfiltered(kind):
+def without(kind, steps):
+    class Plainer(kind):
         def searched(self):
-            return {name: mark for name, mark in super().searched().items() if name not in FILTERS}
+            return {name: mark for name, mark in super().searched().items() if name not in steps}
 
-    return Unfiltered()
+    return Plainer()
 
 
 def scores(scene, tracker, offline):
-    result = vmtune.tune(scene, tracker=tracker, offline=offline, split="holdout", jobs=1)
+    result = vmtune.tune(scene, tracker=tracker, offline=offline, split="holdout")
     return result.tuned.score, result.held_out.tuned
 
 
@@ -29,8 +30,9 @@ if __name__ == "__main__":
     kind, found = TRACKERS[sys.argv[1]], long_enough(sys.argv[2:])
     scenes = [vmtune.load_scene(files) for files in found if files.embeddings or not kind().needs_embeddings]
     ways = {
-        "tracker alone": (without_filters(kind), False),
-        "filters": (kind(), False),
+        "tracker alone": (without(kind, FILTERS + BRIDGING), False),
+        "filters": (without(kind, BRIDGING), False),
+        "bridging": (kind(), False),
         "offline": (kind(), True),
     }
     figures = np.array([[scores(scene, *way) for scene in scenes] for way in ways.values()])

@@ -50,7 +50,8 @@ class Analysis(NamedTuple):
     camera_motion: Floats
     detections: Floats | None
     """A detector's rows, each after its frame."""
-    embeddings: Vectors | None
+    embeddings: list[Vectors]
+    """In pieces, since an hour's do not fit in memory twice."""
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,9 @@ class Footage:
         if pieces is None:
             with reporting(f"reading {self.path.name}") as progress:
                 pieces = list(run.computed(lambda done: progress(done, expected and max(done, expected))))
-        joined = {stage: np.concatenate([piece[stage] for piece in pieces]) for stage in run.keys}
-        return Analysis(joined["motion"], joined.get("boxes"), joined.get("looks"))
+        parts = {stage: [piece[stage] for piece in pieces] for stage in run.keys}
+        found = np.concatenate(parts["boxes"]) if "boxes" in parts else None
+        return Analysis(np.concatenate(parts["motion"]), found, parts.get("looks", []))
 
 
 class _Pass:

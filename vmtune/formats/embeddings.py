@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vmtune.arrays import FIXED_ONE, Vectors, blocks
+from vmtune.arrays import FIXED_ONE, Ints, Vectors, blocks
 from vmtune.errors import InputError, notice
 from vmtune.formats.columns import table_of
 from vmtune.formats.mot import read_mot
@@ -37,17 +37,23 @@ def unit_vectors(given: ArrayLike, rows: int, origin: object) -> Vectors:
         raise InputError(f"{origin}: embeddings must be numbers")
     if matrix.ndim != 2 or len(matrix) != rows or not matrix.shape[1]:
         raise InputError(f"{origin}: shape {matrix.shape}, but each of the {rows} detections needs one row")
-    is_huge = matrix.size > MOST_FLOATS
-    vectors = np.empty(matrix.shape, np.int16 if is_huge else np.float32)
-    for block in blocks(len(matrix), 1024):
+    return joined_unit_vectors([matrix[block] for block in blocks(rows, 1024)], np.arange(rows), origin)
+
+
+def joined_unit_vectors(pieces: list[NDArray[Any]], places: Ints, origin: object) -> Vectors:
+    """Move the rows of the pieces to these places, as far as those reach. The list is emptied on the way."""
+    shape = len(places), pieces[0].shape[1]
+    is_huge = shape[0] * shape[1] > MOST_FLOATS
+    vectors = np.empty(shape, np.int16 if is_huge else np.float32)
+    while pieces:
         with np.errstate(over="ignore", invalid="ignore"):
-            own = matrix[block].astype(np.float32)
+            own = pieces.pop(0)[: len(places)].astype(np.float32)
             lengths = np.sqrt(np.einsum("ij,ij->i", own, own))
         if not np.isfinite(lengths).all():
-            row = block.start + np.isfinite(lengths).argmin() + 1
+            row = places[np.isfinite(lengths).argmin()] + 1
             raise InputError(f"{origin}, row {row}: a feature is NaN or infinite")
         own /= np.where(lengths > 0, lengths, 1)[:, None]
-        vectors[block] = np.rint(own * FIXED_ONE) if is_huge else own
+        vectors[places[: len(own)]], places = np.rint(own * FIXED_ONE) if is_huge else own, places[len(own) :]
     return vectors
 
 

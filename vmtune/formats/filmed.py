@@ -10,7 +10,7 @@ from vmtune.errors import InputError, doubt, notice
 from vmtune.footage.analysis import Footage, Placed
 from vmtune.footage.options import COLOUR, GIVEN, JOINT, NO_REID, Reid
 from vmtune.formats.classes import Scheme
-from vmtune.formats.embeddings import unit_vectors
+from vmtune.formats.embeddings import joined_unit_vectors, unit_vectors
 from vmtune.formats.rows import Rows
 from vmtune.formats.validation import frame_indices
 
@@ -117,19 +117,16 @@ def _filmed(
         seen = footage.analyse(detector, computed, files.length)
         found = _detected(seen.detections, scale, detector.model, model["names"])
         if files.length:
-            found = found.where(keep := found.frames <= files.length)
-        order: Any = np.flatnonzero(keep) if files.length else slice(None)
+            found = found.where(found.frames <= files.length)
+        by_frame = np.arange(len(found))
     else:
         assert found is not None
         by_frame = np.argsort(found.frames, kind="stable")
         placed = Placed(frame_indices(found)[by_frame], found.boxes[by_frame] * np.tile(scale, 2))
-        seen, order = (
-            footage.analyse(placed, computed, files.length or found.last_frame),
-            np.argsort(by_frame),
-        )
+        seen = footage.analyse(placed, computed, files.length or found.last_frame)
     files = with_length(files, footage, len(seen.camera_motion), found)
-    if seen.embeddings is not None:
-        found = replace(found, embeddings=unit_vectors(seen.embeddings[order], len(found), reid.model))
+    if seen.embeddings:
+        found = replace(found, embeddings=joined_unit_vectors(seen.embeddings, by_frame, reid.model))
     record = reid.record()
     if detector and reid.model == JOINT:
         record["digest"] = detector.record()["digest"]
