@@ -22,7 +22,8 @@ def kernel(function: F) -> F:
     folder = _code_folder()
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return numba.njit(cache=folder is not None, nogil=True, error_model="numpy", _nrt=True)(function)
+        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
+        return numba.njit(cache=folder is not None, **options)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
 
