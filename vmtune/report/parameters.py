@@ -7,7 +7,7 @@ import numpy as np
 
 from vmtune.arrays import Floats
 from vmtune.errors import InputError
-from vmtune.trackers.ranges import Choice, Scores
+from vmtune.trackers.ranges import Choice, Heights, Scores
 from vmtune.tuning.result import Tuning
 from vmtune.tuning.search import FAILED, Trial
 
@@ -68,7 +68,7 @@ def edge_of(parameter: Parameter, result: Tuning) -> str | None:
     if parameter.is_choice or value is None or parameter.name not in result.changes or steps[0] == steps[-1]:
         return None
     for edge, end, inner, outward in (("low", steps[0], steps[1], -1), ("high", steps[-1], steps[-2], 1)):
-        if edge == "low" and isinstance(tracker.searched().get(parameter.name), Scores):
+        if edge == "low" and isinstance(tracker.searched().get(parameter.name), Scores | Heights):
             continue  # the lowest threshold already lets every box through
         if outward * (value - (end + inner) / 2) >= 0:
             try:
