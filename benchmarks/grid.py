@@ -49,7 +49,7 @@ def on_scene(path: Path, scratch: Path) -> None:
     embedded = scene.detections.embeddings is not None
     trackers = [name for name, kind in TRACKERS.items() if embedded or not kind().needs_embeddings]
     objectives = [name for name in OBJECTIVES if embedded or name != "sqe"]
-    for tracker, objective in zip(cycle(trackers), OBJECTIVES[: len(objectives)]):
+    for tracker, objective in zip(trackers + trackers, cycle(objectives)):
         vmtune.tune(
             scene.clip(0, 60), tracker=tracker, objective=objective, trials=3, split="none"
         )  # compiles

@@ -14,6 +14,7 @@ from vmtune.quality.reference.readings import Reference
 from vmtune.scene import Labels, Tracks
 
 UNSEEN = 0.1  # objects that the detector never found, as a share of those that the reference has
+LEAST_IOU = 0.3  # fainter overlaps are half of the work of est-HOTA in a crowd, and move it by 0.1 at most
 BENEFIT_OF_DOUBT = 4.0
 BLIND_MARGIN = 3.0  # points; from boxes alone, all readings can share a mistake that is worth this much
 
@@ -58,7 +59,7 @@ class Estimator:
         ]
 
     def _overlaps(self, tracks: Tracks, least_iou: float) -> Iterator[Overlaps]:
-        overlaps = find_overlaps(self.boxes, tracks, least_iou)
+        overlaps = find_overlaps(self.boxes, tracks, max(least_iou, LEAST_IOU))
         yield overlaps
         yield from (relabelled(overlaps, reading) for reading in self.readings[1:])
 
