@@ -147,7 +147,7 @@ def _show_verdict(result: "Tuning", title: str) -> None:
         say(f"Held-out gain{mark}: {gain.gain:+.2f} {title}, {_interval(gain)} ({result.split}).")
     else:
         say(f"Gain on the tuned frames{mark}: {result.tuned.score - result.baseline.score:+.2f} {title}.")
-    if true_gain := gain.gain_range if gain else result.gain_range:
+    if (true_gain := gain.gain_range if gain else result.gain_range) and any(true_gain):
         say(f"The true gain is probably between {true_gain[0]:+.1f} and {true_gain[1]:+.1f}.")
     say(f"Verdict: {result.verdict}, as {result.reason}.")
 

@@ -19,6 +19,7 @@ from vmtune.scene import Detections, Scene, Tracks
 
 SAMPLES = 12
 LEAST_SHARE = 0.1
+GOLDEN = 0.618
 
 
 class SqeConstants(NamedTuple):
@@ -147,12 +148,25 @@ def _next_duplicate(
     scratch: Floats,
 ) -> int:
     while not false[track] and other < len(false) and samples.first[other] <= samples.last[track] + c.reach:
-        if not false[other]:
+        if not false[other] and (not c.same_object or _may_share(samples, appearance, track, other, c)):
             between = scratch[: _distances(samples, appearance, track, other, scratch)]
             if _are_duplicates(between, c):
                 return other
         other += 1
     return len(false)
+
+
+@inline
+def _may_share(samples: Samples, appearance: Appearance, a: int, b: int, c: SqeConstants) -> bool:
+    """A few distances, spread evenly over both tracks, spare most pairs in a crowd all the others."""
+    first_a, first_b, greatest = samples.start[a], samples.start[b], c.same_object**2 / 2  # type: ignore[operator]
+    count_a, count_b = samples.start[a + 1] - first_a, samples.start[b + 1] - first_b
+    for probe in range(min(SAMPLES, count_a * count_b)):
+        one = samples.rows[first_a + probe % count_a]
+        other = samples.rows[first_b + int(probe * GOLDEN % 1 * count_b)]
+        if cosine_distance(appearance, max(one, other), min(one, other)) < greatest:
+            return True
+    return False
 
 
 @inline

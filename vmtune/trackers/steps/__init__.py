@@ -34,7 +34,7 @@ class Steps(Tracker):
     relink_wait: Annotated[Count, Field(ge=0), Seconds(0, 5, log=False)] = 0
     """Frames for which a missed object may pass its id to a track that appears on its path."""
     relink_reach: Annotated[float, Field(ge=0), Search(0.1, 1)] = 0.5
-    """Greatest distance from that path plus change of size, in box sizes. It widens with the wait."""
+    """How far a new track may be from a missed object's path and size, in box sizes."""
     merge_distance: Annotated[float | None, Field(ge=0, le=2), Distances(0, 0.8), IfSet()] = None
     """Offline: greatest cosine distance at which a track continues one that has ended."""
     min_length: Annotated[int | None, Field(ge=0, le=10**9), Seconds(0.03, 2), IfSet()] = None
