@@ -118,3 +118,10 @@ def test_a_config_brings_its_embedder_and_refuses_another(filmed, tmp_path, cli,
     assert "not to colour" in refused("eval", filmed, "--config", "run/best.yaml", "--reid", "colour")
     pooling_reid(model, ("n", 3, 16, 16))
     assert "another version" in refused(*track, "x.txt")
+
+
+def test_boxes_that_lie_mostly_past_the_edge_are_taken(filmed):
+    (filmed / "det/det.txt").write_text(
+        "".join(f"{frame},-1,100,-70,40,100,0.9\n" for frame in range(1, 121))
+    )
+    assert vmtune.embed(filmed).detections.embeddings.any(axis=1).all()

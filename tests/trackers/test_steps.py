@@ -3,7 +3,9 @@ import pytest
 
 from tests.trackers.scenes import frames_by_track, scene_of, walker
 from vmtune import DeepSort, InputError, Sort
+from vmtune.scene.profile import Profile
 from vmtune.trackers.compiled import bare_clip
+from vmtune.tuning.space import Space
 
 EAGER = Sort(min_hits=0, max_age=0)
 
@@ -77,3 +79,8 @@ def test_offline_steps_are_searched_only_when_asked_for():
 def test_a_live_tracker_cannot_look_ahead():
     with pytest.raises(InputError, match="max_gap"):
         Sort(max_gap=3).live()
+
+
+def test_the_least_height_is_searched_on_the_scenes_own_scale():
+    steps = Space.around(Sort(), Profile.of(scene_of([(0, 5, 5, 4, 10, 0.9)]))).axes["min_height"].steps()
+    assert (steps[0], steps[-1]) == (0.5, 8)

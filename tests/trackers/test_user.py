@@ -115,3 +115,14 @@ def test_a_faulty_file_is_refused_in_one_line(tmp_path, old, new, message):
     with pytest.raises(InputError, match=message) as refusal:
         make_tracker(f"{tmp_path}/own.py:Moody")
     assert "\n" not in str(refusal.value)
+
+
+def test_classes_stay_apart_when_it_is_bridged_and_live(moody):
+    scene = scene_of(walker([0]) + walker([2]) + walker([3]), classes=[1, 2, 1])
+    tracker, found = moody.changed(relink_wait=5), scene.detections
+    assert tracker.track(scene).classes.tolist() == [1, 2, 1]
+    live = tracker.live()
+    shown = [
+        live.update(found.boxes[rows], classes=found.classes[rows]) for rows in map(found.rows_of, range(4))
+    ]
+    assert [own.ids.tolist() for own in shown] == [[1], [], [2], [1]]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from vmtune.formats.files import SceneFiles
 
 MOST_OUTSIDE = 0.1
-"""The share of boxes that may have their centre off the image."""
+"""The share of boxes that may lie wholly off the image. Many may lie mostly off it, where people stand at its edge."""
 
 
 class Parts(NamedTuple):
@@ -69,10 +69,8 @@ def scale_to(footage: Footage, size: Any, found: Rows | None) -> Floats:
         cause = turned if own[::-1] == tuple(size) else "check --size and seqinfo.ini"
         raise InputError(f"{footage.path} is {shape}, but the boxes are for {size[0]}x{size[1]}: {cause}")
     if found:
-        centres = (found.boxes[:, :2] + found.boxes[:, 2:] / 2) * scale
-        outside, sideways = (
-            ((centres < 0) | (centres > sides)).any(axis=1).mean() for sides in (own, own[::-1])
-        )
+        low, high = found.boxes[:, :2] * scale, (found.boxes[:, :2] + found.boxes[:, 2:]) * scale
+        outside, sideways = (((high < 0) | (low > sides)).any(axis=1).mean() for sides in (own, own[::-1]))
         if outside > MOST_OUTSIDE:
             cause = (
                 turned if sideways < MOST_OUTSIDE / 5 else "give the size that they were found at with --size"
