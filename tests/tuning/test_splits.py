@@ -63,7 +63,7 @@ def test_changing_a_folds_test_part_does_not_change_what_it_picks(cameras, split
         assert second.folds[place].test == fold.test
         assert second.folds[place].picked == fold.picked
         assert second.folds[place].held_out != fold.held_out
-        assert second.tuned.score != first.tuned.score
+        assert [trial.score for trial in second.trials] != [trial.score for trial in first.trials]
 
 
 @pytest.mark.parametrize("split", SPLITS)

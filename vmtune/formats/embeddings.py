@@ -45,15 +45,19 @@ def joined_unit_vectors(pieces: list[NDArray[Any]], places: Ints, origin: object
     shape = len(places), pieces[0].shape[1]
     is_huge = shape[0] * shape[1] > MOST_FLOATS
     vectors = np.empty(shape, np.int16 if is_huge else np.float32)
-    while pieces:
+    stop = sum(map(len, pieces))
+    while pieces:  # the last first, since memory goes back to the system from its end
+        piece = pieces.pop()
+        rows, stop = places[stop - len(piece) : stop], stop - len(piece)
         with np.errstate(over="ignore", invalid="ignore"):
-            own = pieces.pop(0)[: len(places)].astype(np.float32)
+            own = piece[: len(rows)].astype(np.float32)
             lengths = np.sqrt(np.einsum("ij,ij->i", own, own))
         if not np.isfinite(lengths).all():
-            row = places[np.isfinite(lengths).argmin()] + 1
-            raise InputError(f"{origin}, row {row}: a feature is NaN or infinite")
+            raise InputError(
+                f"{origin}, row {rows[np.isfinite(lengths).argmin()] + 1}: a feature is NaN or infinite"
+            )
         own /= np.where(lengths > 0, lengths, 1)[:, None]
-        vectors[places[: len(own)]], places = np.rint(own * FIXED_ONE) if is_huge else own, places[len(own) :]
+        vectors[rows] = np.rint(own * FIXED_ONE) if is_huge else own
     return vectors
 
 
