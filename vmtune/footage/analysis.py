@@ -19,6 +19,7 @@ from vmtune.progress import reporting
 
 PIECE = 100
 """Frames in one entry of the cache, and so the most that an interruption loses."""
+BLOCK = 20  # pieces
 
 
 class Embedder(Protocol):
@@ -90,13 +91,22 @@ class Footage:
     def analyse(self, boxes: Placed | Detector, reid: Reid | None, expected: int | None = None) -> Analysis:
         """`expected` frames size the progress bar."""
         run = _Pass(self, boxes, reid)
-        pieces = run.cached()
-        if pieces is None:
+        if not (parts := _by_stage(run.cached())):
             with reporting(f"reading {self.path.name}") as progress:
-                pieces = list(run.computed(lambda done: progress(done, expected and max(done, expected))))
-        parts = {stage: [piece[stage] for piece in pieces] for stage in run.keys}
+                parts = _by_stage(run.computed(lambda done: progress(done, expected and max(done, expected))))
         found = np.concatenate(parts["boxes"]) if "boxes" in parts else None
         return Analysis(np.concatenate(parts["motion"]), found, parts.get("looks", []))
+
+
+def _by_stage(pieces: Iterator[dict[str, Any]]) -> dict[str, list[Any]]:
+    """Empty if a piece is missing. Pieces are joined into blocks large enough to go back to the system once freed."""
+    parts: dict[str, list[Any]] = {}
+    while block := list(islice(pieces, BLOCK)):
+        if any(rows is None for piece in block for rows in piece.values()):
+            return {}
+        for stage in block[0]:
+            parts.setdefault(stage, []).append(np.concatenate([piece[stage] for piece in block]))
+    return parts
 
 
 class _Pass:
@@ -111,9 +121,8 @@ class _Pass:
         if reid:
             self.keys["looks"] = key_of(source, identity(reid.record()))
 
-    def cached(self) -> list[dict[str, Any]] | None:
-        pieces = [self._stored(first) for first in range(0, self._store.facts("length") or 0, PIECE)]
-        return pieces if pieces and all(rows is not None for p in pieces for rows in p.values()) else None
+    def cached(self) -> Iterator[dict[str, Any]]:
+        return map(self._stored, range(0, self._store.facts("length") or 0, PIECE))
 
     def computed(self, progress: Callable[[int], None]) -> Iterator[dict[str, Any]]:
         """Finished pieces are decoded again, since seeking is not exact, but nothing is computed on them."""

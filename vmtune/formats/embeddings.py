@@ -46,7 +46,7 @@ def joined_unit_vectors(pieces: list[NDArray[Any]], places: Ints, origin: object
     is_huge = shape[0] * shape[1] > MOST_FLOATS
     vectors = np.empty(shape, np.int16 if is_huge else np.float32)
     stop = sum(map(len, pieces))
-    while pieces:  # the last first, since memory goes back to the system from its end
+    while pieces:
         piece = pieces.pop()
         rows, stop = places[stop - len(piece) : stop], stop - len(piece)
         with np.errstate(over="ignore", invalid="ignore"):
