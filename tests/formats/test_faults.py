@@ -9,6 +9,7 @@ import vmtune
 from tests.formats.samples import SIZE, assert_boxes, labelled, mot, npy, zipped
 from vmtune import InputError, Reading, SceneFiles, make_scene
 from vmtune.formats import reading, validation
+from vmtune.formats.embeddings import unit_vectors
 from vmtune.scene import Role
 
 BOX = "100,100,20,40"
@@ -189,3 +190,10 @@ def test_empty_scores_are_ones_of_the_type_that_kernels_take(saved):
     path = saved("x_min,y_min,x_max,y_max,confidence,frame\n90,90,120,120,,1\n")
     scores = make_scene(path).detections.scores
     assert (scores.tolist(), scores.dtype) == ([1], np.float64)
+
+
+def test_the_first_bad_embedding_is_the_one_named():
+    vectors = np.ones((3000, 4))
+    vectors[[5, 2500]] = np.nan
+    with pytest.raises(InputError, match="row 6:"):
+        unit_vectors(vectors, 3000, "the embeddings")

@@ -65,7 +65,7 @@ def test_the_example_runs_with_steps_where_its_files_are_gone(scene, tmp_path):
     [
         ("raise", r"KeyError: 'raise' \(my tracker.py, line 21\)"),
         ("list", "must return a dict"),
-        ("nan", "not four finite numbers"),
+        ("nan", "in frame 1 that is not four finite numbers"),
         ("hang", "over 0.5 s on one frame"),
         ("exit", "status 3"),
     ],

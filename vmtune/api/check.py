@@ -25,28 +25,24 @@ def check(scene: str | Path | SceneFiles) -> dict[str, str]:
     if footage:
         scale_to(footage, files.size, found)
         files = files if files.length else with_length(files, footage, footage.length(), found)
-    return _described(files, found, truth, filmed=footage is not None)
-
-
-def _described(files: SceneFiles, found: Rows | None, truth: Rows | None, *, filmed: bool) -> dict[str, str]:
-    scene = files.assemble(found, truth)
-    vectors = scene.detections.embeddings
+    loaded = files.assemble(found, truth)
+    vectors = loaded.detections.embeddings
     return {
-        "frames": f"{scene.length:,}, from {files.length_source if files.length else 'the last box'}",
-        "rate": f"{scene.fps:g} fps{'' if files.fps else ', assumed'}; {scene.length / scene.fps:,.1f} s",
-        "size": "{}x{}".format(*scene.size) if scene.size else "not stated",
+        "frames": f"{loaded.length:,}, from {files.length_source if files.length else 'the last box'}",
+        "rate": f"{loaded.fps:g} fps{'' if files.fps else ', assumed'}; {loaded.length / loaded.fps:,.1f} s",
+        "size": "{}x{}".format(*loaded.size) if loaded.size else "not stated",
         "detections": "none: give --detections or --detector"
         if found is None
-        else _detections(scene.detections, found),
-        "scores": _scores(scene.detections),
+        else _detections(loaded.detections, found),
+        "scores": _scores(loaded.detections),
         "classes": (found and found.class_list()) or "none",
-        "embeddings": ("from the footage, when first needed" if filmed else "none")
+        "embeddings": ("from the footage, when first needed" if footage else "none")
         if vectors is None
         else f"{vectors.shape[1]} values for each box",
         "labels": "none"
-        if scene.labels is None or truth is None
-        else "; ".join(_labels(scene.labels, truth)),
-        "footage": str(scene.footage or "none"),
+        if loaded.labels is None or truth is None
+        else "; ".join(_labels(loaded.labels, truth)),
+        "footage": str(loaded.footage or "none"),
     }
 
 

@@ -45,10 +45,9 @@ def joined_unit_vectors(pieces: list[NDArray[Any]], places: Ints, origin: object
     shape = len(places), pieces[0].shape[1]
     is_huge = shape[0] * shape[1] > MOST_FLOATS
     vectors = np.empty(shape, np.int16 if is_huge else np.float32)
-    stop = sum(map(len, pieces))
     while pieces:
-        piece = pieces.pop()
-        rows, stop = places[stop - len(piece) : stop], stop - len(piece)
+        piece = pieces.pop(0)
+        rows, places = np.split(places, [len(piece)])
         with np.errstate(over="ignore", invalid="ignore"):
             own = piece[: len(rows)].astype(np.float32)
             lengths = np.sqrt(np.einsum("ij,ij->i", own, own))

@@ -18,7 +18,7 @@ class LiveUserTracker:
     def __init__(self, start: Callable[[], Any], steps: Steps, *, wants_embeddings: bool) -> None:
         self._start, self._steps, self._wants_embeddings = start, steps, wants_embeddings
         self._of_class: dict[int, Any] = {}
-        self._relay = Relay(steps)
+        self._relay, self._frames = Relay(steps), 0
 
     def update(
         self,
@@ -35,12 +35,13 @@ class LiveUserTracker:
         kept = self._steps.kept(plain_clip(np.array([0, count]), boxes, scores, kinds))
         for kind in sorted({*kinds[kept].tolist()} - self._of_class.keys()):
             self._of_class[kind] = self._start()
+        frame, self._frames = self._frames, self._frames + 1
         names: list[tuple[int, Hashable]] = []
         found = [np.empty((0, 4))]
         for kind, tracker in self._of_class.items():
             own = kept & (kinds == kind)
             shown = tracker.update(boxes[own], scores[own], None if vectors is None else vectors[own])
-            found.append(boxes_in(shown))
+            found.append(boxes_in(shown, frame))
             names += [(kind, name) for name in shown]
         relayed = self._relay.update(names, np.concatenate(found), np.array([kind for kind, _ in names]))
         return relayed._replace(detections=np.full(len(relayed.ids), NONE))

@@ -54,19 +54,19 @@ def run(tracker_class: Any, job: Job, watchdog: Watchdog) -> Rows:
         watchdog.feed()
         embeddings = None if found.embeddings is None else as_floats(found.embeddings[rows])
         shown = tracker.update(found.boxes[rows], found.scores[rows], embeddings)
-        boxes.append(boxes_in(shown))
+        boxes.append(boxes_in(shown, frame))
         frames += [frame] * len(shown)
         ids += [numbers.setdefault(name, len(numbers) + 1) for name in shown]
     return Rows(np.array(frames, np.int64), np.array(ids, np.int64), np.concatenate(boxes))
 
 
-def boxes_in(shown: object) -> Floats:
+def boxes_in(shown: object, frame: int) -> Floats:
     """Of what the user's `update` returned."""
     if not isinstance(shown, Mapping):
         raise TypeError(f"update must return a dict from id to box, not {type(shown).__name__}")
     boxes = np.array([np.ravel(box) for box in shown.values()] or np.empty((0, 4)), np.float64)
     if boxes.shape[1] != 4 or not np.isfinite(boxes).all():
-        raise ValueError("update gave a box that is not four finite numbers")
+        raise ValueError(f"update gave a box in frame {frame + 1} that is not four finite numbers")
     return boxes
 
 
