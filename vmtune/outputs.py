@@ -20,6 +20,7 @@ from vmtune.errors import InputError
 SCENE_FILES = {
     "det/det.*": "detections",
     "det/embeddings.npy": "embeddings",
+    "det/embeddings.npy.embedder.json": "embedder",
     "det/frames.npz": "frame facts",
     "gt/gt.*": "labels",
     "seqinfo.ini": "scene information",

@@ -124,3 +124,9 @@ def test_written_events_are_inert_and_read_back(tmp_path):
     assert "'=1+1" in (tmp_path / "out.csv").read_text()
     back = read_events(tmp_path / "out.csv", Clock())
     assert [column.tolist() for column in vars(back).values()] == [["=1+1", "a, b"], [1e-5, 2], [0.25, 1]]
+
+
+def test_types_that_look_like_totals_read_back(tmp_path):
+    types = ["Total", "in", "total in", "count", "sum, in"]
+    (tmp_path / "events.csv").write_text(event_csv(Events.of(types, range(5), [1] * 5)))
+    assert read_events(tmp_path / "events.csv", CLOCK).types.tolist() == types

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 import vmtune
 from vmtune.formats.writing import write_scene
@@ -31,3 +32,14 @@ def test_a_written_scene_keeps_uneven_times_and_camera_motion(scene, tmp_path):
     np.testing.assert_array_equal(again.frame_times, times)
     np.testing.assert_array_equal(again.camera_motion, motion)
     assert vmtune.load_scene(replace(files, fps=10)).duration == scene.length / 10
+
+
+def test_settings_pass_between_footage_and_the_scene_written_from_it(cli, filmed):
+    cli("embed", filmed, "--out", "written")
+    assert vmtune.load_scene("written").embedder == vmtune.load_scene(filmed).embedder
+    for tuned_on, used_on in ((filmed, "written"), ("written", filmed)):
+        best = vmtune.tune(tuned_on, tracker="deepsort", trials=1, split="none").best
+        assert len(vmtune.track(used_on, tracker=best)) == len(vmtune.track(tuned_on, tracker=best)) > 0
+    np.save("written/det/embeddings.npy", np.load("written/det/embeddings.npy")[:, :8] + 1)
+    with pytest.raises(vmtune.InputError, match="belong to the embedder colour, not to given"):
+        vmtune.track("written", tracker=best)

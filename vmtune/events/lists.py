@@ -46,7 +46,8 @@ def read_events(path: Path, clock: Clock, types: Iterable[str] = (), *, closed: 
     header, rows = _table(path, _cells(path, lines, delimiter), names)
     headings = Headings.of(header)
     column = _type_column(path, header, rows, names)
-    rows = _without_summaries(path, rows, column, names)
+    marked = {line for line in rows if lines[line - 1].startswith(("'", "\"'"))}
+    rows = _without_summaries(path, rows, column, names, marked)
     if delimiter != ",":
         _refuse_thousands(path, headings, rows, clock)
     kinds, confidences = [], []
@@ -67,8 +68,13 @@ def read_events(path: Path, clock: Clock, types: Iterable[str] = (), *, closed: 
 
 def event_csv(events: Events) -> str:
     text = io.StringIO()
-    # The reader drops a leading apostrophe, and skips a line that begins as a comment.
-    kinds = (f"'{kind}" if kind.startswith(("'", "#")) else inert(kind) for kind in events.types.tolist())
+    # A leading apostrophe, which the reader drops, keeps a type from being taken for a comment or a total.
+    types = events.types.tolist()
+    known = {*map(_key, types)}
+    kinds = (
+        f"'{kind}" if kind.startswith(("'", "#")) or _is_summary(kind, known) else inert(kind)
+        for kind in types
+    )
     rows = zip(kinds, events.times.tolist(), events.confidences.tolist())
     csv.writer(text).writerows([("type", "seconds", "confidence"), *rows])
     return text.getvalue()
@@ -158,18 +164,19 @@ def _type_column(path: Path, header: list[str], rows: Lines, names: dict[str, st
     return columns[0]
 
 
-def _without_summaries(path: Path, rows: Lines, column: int, names: dict[str, str]) -> Lines:
-    """Leave out rows such as `Total` and `Total in`, unless that is the name of a known type."""
-    kinds = {"", "events", *names, *(_key(cells[column]) for cells in rows.values())}
+def _is_summary(cell: str, kinds: set[str]) -> bool:
+    rest, found = SUMMARY.subn("", "-".join(re.findall(r"[^\W_]+", cell.lower())))
+    return bool(found) and (rest.strip("-") in ("", "events") or rest.strip("-") in kinds)
 
-    def is_summary(cell: str) -> bool:
-        words = "-".join(re.findall(r"[^\W_]+", cell.lower()))
-        rest, found = SUMMARY.subn("", words)
-        return bool(found) and rest.strip("-") in kinds
 
-    kept = {}
+def _without_summaries(
+    path: Path, rows: Lines, column: int, names: dict[str, str], marked: set[int]
+) -> Lines:
+    """Leave out rows such as `Total` and `Total in`, unless that is a known type or is marked as text."""
+    kinds, kept = {*names, *(_key(cells[column]) for cells in rows.values())}, {}
     for line, cells in rows.items():
-        if _key(cells[column]) not in names and is_summary(cells[column] or next(filter(None, cells), "")):
+        is_event = line in marked or _key(cells[column]) in names
+        if not is_event and _is_summary(cells[column] or next(filter(None, cells), ""), kinds):
             notice(f"{path}, line {line}: left out, since it sums up the list and is no event")
         else:
             kept[line] = cells

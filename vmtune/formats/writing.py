@@ -10,6 +10,7 @@ from vmtune.arrays import Vectors
 from vmtune.errors import notice
 from vmtune.formats.class_files import class_file_of, class_file_text, is_generated
 from vmtune.formats.classes import MOT17, Scheme
+from vmtune.formats.embedder_files import embedder_file_of, embedder_file_text
 from vmtune.formats.frame_facts import FRAME_FACTS, write_frame_facts
 from vmtune.outputs import Output, claim, refuse_input
 from vmtune.scene import Boxes, Detections, Labels, Role, Scene, Tracks
@@ -98,16 +99,19 @@ def write_scene(scene: Scene, folder: Path, *, inputs: Sequence[Path] = (), forc
     """Write a MOTChallenge folder, without the footage."""
     detections = claim_boxes(folder / "det/det.txt", "detections", inputs=inputs, force=force)
     embeddings = claim(folder / "det/embeddings.npy", "embeddings", inputs=inputs, force=force)
+    embedder = claim(embedder_file_of(embeddings.path), "embedder", inputs=inputs, force=force)
     frames = claim(folder / FRAME_FACTS, "frame facts", inputs=inputs, force=force)
     information = claim(folder / "seqinfo.ini", "scene information", inputs=inputs, force=force)
     if scene.labels is not None:
         write_boxes(scene.labels, claim_boxes(folder / "gt/gt.txt", "labels", inputs=inputs, force=force))
-    for stale in (embeddings, frames):  # they describe the scene that is being replaced
+    for stale in (embeddings, embedder, frames):  # they describe the scene that is being replaced
         stale.path.unlink(missing_ok=True)
     write_frame_facts(scene, frames)
     write_boxes(scene.detections, detections)
     if scene.detections.embeddings is not None:
         write_embeddings(scene.detections.embeddings, embeddings)
+        if scene.embedder:
+            embedder.write_text([embedder_file_text(scene.embedder, embeddings.path)])
     size = "imWidth={}\nimHeight={}\n".format(*scene.size) if scene.size else ""
     information.write_text([f"[Sequence]\nframeRate={scene.fps}\nseqLength={scene.length}\n{size}"])
 

@@ -26,7 +26,7 @@ def with_embedder(source: SceneFiles | Scene, record: Any, config: object) -> Sc
         is_given = source.embeddings and not source.footage and not source.reid
         source = replace(source, reid=source.reid or (Reid(GIVEN) if is_given else wanted))
         assert source.reid
-        used = source.reid.record()
+        used = source.given_embedder() if source.reid.model == GIVEN != wanted.model else source.reid.record()
         if source.reid.model == JOINT and source.detector:
             used["digest"] = source.detector.record()["digest"]
     if identity(used) != identity(record):

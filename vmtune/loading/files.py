@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from vmtune.errors import InputError, muted
 from vmtune.footage import Detector, Reid
@@ -9,6 +10,7 @@ from vmtune.footage.decoding import images_in
 from vmtune.footage.options import GIVEN
 from vmtune.formats.class_files import class_file_of
 from vmtune.formats.classes import Scheme
+from vmtune.formats.embedder_files import embedder_file_of, read_embedder_file
 from vmtune.formats.embeddings import open_matrix, unit_vectors
 from vmtune.formats.numbering import shares_numbers
 from vmtune.formats.reading import BoxSource, cvat_names_of
@@ -72,6 +74,10 @@ class SceneFiles(SceneFacts):
     def is_fully_stated(self) -> bool:
         return bool(self.length and self.fps and self.size)
 
+    def given_embedder(self) -> dict[str, Any]:
+        """What made the embeddings that come with the detections, as far as a file beside them tells."""
+        return (self.embeddings and read_embedder_file(self.embeddings)) or Reid(GIVEN).record()
+
     def inputs(self, *, labels: bool = True) -> list[Path]:
         """List every file that loading reads. `labels=False` leaves out a scene folder's own labels."""
         skipped = self.labels if self.labels and not labels and self.labels.match("gt/gt.*") else None
@@ -79,6 +85,7 @@ class SceneFiles(SceneFacts):
         return [
             *named,
             *(Path(choice.model) for choice in (self.reid, self.detector) if choice),
+            *([embedder_file_of(self.embeddings)] if self.embeddings else []),
             *parts_of(self.detections),
             *parts_of(self.tracks),
             *([] if skipped else parts_of(self.labels, is_labels=True)),

@@ -203,7 +203,7 @@ def with_footage(
     parts = _with_playback(Parts(files, found, truth), footage, seen.playback)
     if seen.embeddings:
         found = replace(found, embeddings=joined_unit_vectors(seen.embeddings, by_frame, reid.model))
-    record = reid.record()
+    record = files.given_embedder() if reid.model == GIVEN else reid.record()
     if detector and reid.model == JOINT:
         record["digest"] = detector.record()["digest"]
     motion = _in_scene(seen.camera_motion, footage.sizes.stored, scale, parts.files.length)
@@ -225,7 +225,7 @@ def _settled(parts: Parts) -> Parts:
     if parts.found is None or parts.found.embeddings is None or parts.files.reid == Reid(NO_REID):
         found = None if parts.found is None else replace(parts.found, embeddings=None)
         return parts._replace(found=found, embedder=None)
-    return parts._replace(embedder=parts.embedder or Reid(GIVEN).record())
+    return parts._replace(embedder=parts.embedder or parts.files.given_embedder())
 
 
 def _detected(table: Any, scale: Floats, model: str, names: list[str]) -> Rows:
