@@ -9,7 +9,8 @@ from vmtune.events.rules import Rules
 from vmtune.events.scenes import EventScene
 from vmtune.loading import find_scenes, load_scene
 from vmtune.objectives.registry import MEASURES, find_measure
-from vmtune.search.clips import LONGEST_EMPTY, Clip, prepare, track_and_count, with_short_gaps
+from vmtune.scene.gaps import LONGEST_EMPTY, with_short_gaps
+from vmtune.search.clips import Clip, prepare, track_and_count
 from vmtune.validation.inputs import summarise
 from vmtune.validation.splits import make_folds
 from vmtune.validation.videos import group_videos
@@ -133,7 +134,9 @@ def test_each_fold_tests_a_sparse_and_a_dense_video(cameras):
 def test_a_test_block_is_scored_with_the_tracker_already_warm(scene):
     tracker, measure, clip = vmtune.Sort(min_hits=5), find_measure("idf1"), Clip(0, 60, 90, warmup_frames=60)
     cut = clip.cut_from(scene)
-    [warm] = track_and_count([tracker], [measure], False, 30, cut, 60, prepare(measure, cut, 60, None))
+    [warm] = track_and_count(
+        [tracker], [measure], False, 30, cut, Clip(0, 60, cut.length, 60), prepare(measure, cut, 60, None)
+    )
     expected = vmtune.evaluate(scene.clip(60, 90), tracker.track(scene).clip(60, 90))["IDF1"]
     assert measure.score(warm.of(measure)) == expected
 
@@ -188,10 +191,19 @@ def test_a_trial_does_not_step_through_a_long_empty_stretch(scene):
     gappy = delayed(scene, 90, 100_000)
     assert with_short_gaps(gappy, 0).length == scene.length + LONGEST_EMPTY
     gappy = EventScene.of(gappy, Rules(events={"east": {"cross": [[480, 0], [480, 540]]}}))
-    names = [
-        name for name, measure in MEASURES.items() if measure.needs_labels and measure.ignores_empty_frames
-    ]
+    names = [name for name, measure in MEASURES.items() if measure.needs_labels]
     result = vmtune.tune(gappy, tracker="sort", trials=1, split="none", watch=names)
     expected = vmtune.evaluate(gappy, result.best.track(gappy), measures="all")
     for name in names:
         assert result.figures[name].tuned == pytest.approx(expected[MEASURES[name].title]), name
+
+
+def test_a_function_sees_the_real_frames_around_a_long_empty_stretch(scene):
+    gappy = delayed(delayed(scene, 90, 100_000), 0, 50_000)
+
+    def mean_frame(own, tracks):
+        assert own.length == tracks.length == gappy.length
+        return np.repeat(np.arange(tracks.length), np.diff(tracks.start)).mean()
+
+    result = vmtune.tune(gappy, tracker="sort", trials=1, split="none", objective=mean_frame)
+    assert result.baseline.score == result.best.track(gappy).frames.mean()

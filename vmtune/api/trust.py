@@ -1,17 +1,24 @@
 """How well label-free objectives do on scenes whose labels are known."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from vmtune.api.tune import tune
 from vmtune.errors import InputError
 from vmtune.loading.sources import SceneSource, files_or_scenes, load
 from vmtune.objectives.registry import find_measure
+from vmtune.records import validated
+from vmtune.runs.execution import Listener, carry_out
+from vmtune.runs.options import Options
+from vmtune.runs.planning import Plan, plan_run
 from vmtune.runs.tuning import Tuning
 from vmtune.scene import Scene
+from vmtune.search.clips import Clip
 from vmtune.search.objective import Objective
+from vmtune.search.workers import open_workers
 
 RANKED_SETTINGS = 50
 
@@ -66,29 +73,48 @@ def trust(
     for name in objectives:
         if find_measure(name).needs_labels:
             raise InputError(f"{name} reads labels: name a label-free objective, such as est-idf1")
+    options = validated(
+        Options, {"tracker": tracker, "trials": trials, "seed": seed, "jobs": jobs, "split": "none"}
+    )
+    options.check()
     sources, rows = files_or_scenes(scenes), []
     for done, source in enumerate(sources):
         progress(done, len(sources))
         scene = load(source)
         usual = ["est-idf1", "est-hota", "est-mota", *["sqe"] * (scene.detections.embeddings is not None)]
-        runs = {
-            name: tune(
-                scene, tracker=tracker, objective=name, trials=trials, split="none", seed=seed, jobs=jobs
-            )
-            for name in ("idf1", *(objectives or usual))
-        }
-        rows += [_compared(scene, runs["idf1"], runs[name]) for name in objectives or usual]
+        rows += _compared(scene, [*(objectives or usual)], options)
     return rows
 
 
-def _compared(scene: Scene, supervised: Tuning, label_free: Tuning) -> Trust:
+def _compared(scene: Scene, objectives: list[str], options: Options) -> list[Trust]:
+    references: dict[Clip, Any] = {}
+    with closing(open_workers(options.jobs, None)) as workers:
+        plans = {
+            name: plan_run(
+                [scene],
+                {0: scene.name},
+                options.model_copy(update={"objectives": [name]}),
+                workers,
+                references,
+            )
+            # They share the first one's reference, which must therefore be the fullest.
+            for name in sorted(
+                {"idf1", *objectives}, key=lambda name: not find_measure(name).needs_hypotheses
+            )
+        }
+        runs = {name: carry_out(plan, Listener()) for name, plan in plans.items()}
+        return [_row(scene, plans[name], runs["idf1"], runs[name]) for name in objectives]
+
+
+def _row(scene: Scene, plan: Plan, supervised: Tuning, label_free: Tuning) -> Trust:
     from scipy.stats import spearmanr
 
-    objective = Objective(scene, supervised.baseline.tracker, label_free.objective)
+    measure, whole = plan.scorer.goal.objective, plan.scenes[0].whole
     sample = [trial for trial in supervised.trials if np.isfinite(trial.score)]
     sample = sample[:: len(sample) // RANKED_SETTINGS + 1]
     truth = [trial.score for trial in sample]
-    estimates = [objective.figure(trial.tracker) or 0.0 for trial in sample]
+    counts = plan.scorer.counts([whole], [trial.tracker for trial in sample], [measure])[whole]
+    estimates = [measure.figure(own.of(measure)) or 0.0 for own in counts]
     varies = np.ptp(truth) > 0 and np.ptp(estimates) > 0
     return Trust(
         scene=scene.name,

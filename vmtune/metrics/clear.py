@@ -1,6 +1,6 @@
 """MOTA: Bernardin and Stiefelhagen, "Evaluating Multiple Object Tracking Performance", 2008."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log10
 
 import numpy as np
@@ -48,6 +48,9 @@ class ClearCounts(Counts):
             mostly_lost=lost,
             frames=len(overlaps.start) - 1 if labels and tracks else 0,
         )
+
+    def with_empty_frames(self, count: int) -> "ClearCounts":
+        return replace(self, frames=self.frames + count) if count and self.frames else self
 
     @property
     def false(self) -> float:

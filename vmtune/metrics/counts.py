@@ -10,6 +10,9 @@ class Counts:
     def __add__(self, other: Self) -> Self:
         return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
 
+    def with_empty_frames(self, count: int) -> Self:
+        return self
+
     def figures(self) -> dict[str, Any]:
         """Return the figures by name. Shares are in percent, totals are whole numbers, and NaN is undefined."""
         return {}

@@ -1,6 +1,6 @@
 """How well each frame's boxes are found, whatever their ids."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -50,6 +50,9 @@ class DetectionCounts(Counts):
             merge=_summed_means(both.tracks.frames[covering], 1 / labels_in_box),
             covered_frames=len(np.unique(frames[covered])),
         )
+
+    def with_empty_frames(self, count: int) -> "DetectionCounts":
+        return replace(self, frames=self.frames + count)
 
     def figures(self) -> dict[str, float]:
         objects = recall_precision_f(self.matched, self.labels, self.boxes)

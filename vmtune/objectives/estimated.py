@@ -13,7 +13,6 @@ PREFIX = "est-"
 class EstimatedMeasure(Measure):
     needs_labels = False
     needs_reference = needs_hypotheses = True
-    ignores_empty_frames = True
 
     def prepare(self, clip: ScoredClip) -> Estimator | None:
         return clip.estimated and clip.estimated.estimator

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from math import isfinite, nan
 from typing import Any
 
+from vmtune.arrays import Ints
 from vmtune.errors import InputError
 from vmtune.metrics import Counts
 from vmtune.objectives.measure import Measure, ScoredClip
 from vmtune.scene import Scene, Tracks
+from vmtune.scene.gaps import kept_frames, with_gaps_restored
 
 ObjectiveFunction = Callable[[Scene, Tracks], float]
 SUFFIX = "()"
@@ -30,15 +32,18 @@ class FunctionMeasure(Measure):
     function: Any = None
     """A stored result has only the name."""
 
+    needs_every_frame = True
+
     @staticmethod
     def named(name: str, function: ObjectiveFunction | None = None) -> "FunctionMeasure":
         return FunctionMeasure(name, name, name, function=function)
 
-    def prepare(self, clip: ScoredClip) -> Scene:
-        return clip.scene
+    def prepare(self, clip: ScoredClip) -> tuple[Scene, Ints]:
+        return clip.scene, kept_frames(clip.scene)
 
-    def count(self, prepared: Scene, tracks: Tracks) -> FunctionCounts:
-        value = self.function(prepared, tracks)
+    def count(self, prepared: tuple[Scene, Ints], tracks: Tracks) -> FunctionCounts:
+        scene, kept = prepared
+        value = self.function(scene, with_gaps_restored(tracks, kept, scene.length))
         try:
             return FunctionCounts(float(value) if isfinite(value) else nan, 1)
         except TypeError:

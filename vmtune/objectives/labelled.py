@@ -24,13 +24,9 @@ class LabelledMeasure(Measure):
         # A family's other figures would add a tenth to a short trial.
         return 100 * getattr(counts, self.name) if self.title in HEADLINES else super().score(counts)
 
-    @property
-    def ignores_empty_frames(self) -> bool:
-        return not self.title.endswith(("per_frame", "Frames"))
-
 
 class EventMeasure(Measure):
-    needs_events = ignores_empty_frames = True
+    needs_events = True
     sees_warmup = True  # an event depends on where its track has been
 
     def prepare(self, clip: ScoredClip) -> tuple[EventScene, int]:

@@ -50,6 +50,8 @@ class Measure(ABC):
     needs_reference: ClassVar[bool] = False
     needs_hypotheses: ClassVar[bool] = False
     sees_warmup: ClassVar[bool] = False
+    needs_every_frame: ClassVar[bool] = False
+    """`prepare` then gets the clip with its long empty stretches, which the tracks still lack."""
     blind_to: ClassVar[tuple[str, ...]] = ()
     """These parameters are not searched, since the measure would not see the harm that they do."""
 
@@ -72,10 +74,6 @@ class Measure(ABC):
     def gain_range(self, counts: Any, baseline: Any) -> tuple[float, float] | None:
         """Where the true gain probably lies, for a measure that only estimates it."""
         return None
-
-    @property
-    def ignores_empty_frames(self) -> bool:
-        return False
 
     def figure(self, counts: Counts) -> float | None:
         """The figure as `eval` gives it, or None where it is undefined."""

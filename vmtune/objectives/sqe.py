@@ -8,7 +8,6 @@ from vmtune.trackers.steps.bridging import BRIDGING
 
 class FixedSqe(Measure):
     needs_labels = False
-    ignores_empty_frames = True
     blind_to = BRIDGING  # SQE rewards few and long tracks, and so every link that bridging makes
 
     def prepare(self, clip: ScoredClip) -> Sqe:

@@ -30,10 +30,10 @@ from vmtune.validation.verdict import Recommendation
 class Listener:
     """The caller's view of a run."""
 
-    progress: Callable[[int, int], None]
-    finished: Callable[[Plan, Tuning, bool], None]
+    progress: Callable[[int, int], None] = lambda done, total: None
+    finished: Callable[[Plan, Tuning, bool], None] = lambda plan, result, is_new: None
     """It is called for each run that has a folder, and is told whether the result is new."""
-    planned: int
+    planned: int = 0
     done: int = 0
 
     def advance(self, trials: int) -> None:

@@ -14,7 +14,7 @@ from vmtune.search.front import best_of
 from vmtune.search.idle_changes import without_idle_changes
 from vmtune.search.loop import Searcher, run_searches
 from vmtune.search.objective import Objective
-from vmtune.search.recording import Journal, Recorder, StoredStudy, frozen_trial, open_storage
+from vmtune.search.recording import Journal, StoredStudy, frozen_trials, open_storage
 from vmtune.search.samplers import copy_of
 from vmtune.search.score_log import ScoreLog
 from vmtune.search.space import Space
@@ -35,15 +35,17 @@ def search(plan: Plan, advance: Callable[[int], None]) -> tuple[CrossValidation,
                 Searcher(f"{part}.{place}", objective, sampler, options.trials, options.seed)
             )
     final, trials = searchers[-1], list[Trial]()
-    recorders: list[Recorder] = (
-        [Journal(folder / JOURNAL, len(plan.scorer.goal.objectives))] if folder else []
-    )
+    recorders: list[Journal | StoredStudy] = []
+    recorders += [Journal(folder / JOURNAL, len(plan.scorer.goal.objectives))] if folder else []
     recorders += [stored_study(plan)] if options.storage else []
 
     def on_batch(searcher: Searcher, batch: list[Trial]) -> None:
         if searcher in final:
             trials.extend(batch)
-            _record(batch, searcher.objective.space, recorders, prefixed=len(final) > 1)
+            space = searcher.objective.space
+            prefix = f"{space.baseline.name}." * (len(final) > 1)  # one study cannot give one name two ranges
+            for recorder in recorders:
+                recorder.add(frozen_trials(batch, space.axes, space.first_trials, prefix))
         advance(len(batch))
 
     run_searches([one for own in searchers for one in own], ScoreLog(folder and folder / SCORE_LOG), on_batch)
@@ -86,13 +88,3 @@ def _space(plan: Plan, candidate: Tracker, profile: Profile) -> Space:
     space = Space.around(candidate, profile, plan.options.limits, plan.scorer.goal.objective.blind_to)
     start = plan.header.settings.start
     return space.starting_from(start, profile) if start and type(start) is type(candidate) else space
-
-
-def _record(batch: list[Trial], space: Space, recorders: list[Recorder], *, prefixed: bool) -> None:
-    if recorders:
-        prefix = f"{space.baseline.name}." * prefixed  # one study cannot give one name two ranges
-        distributions = {prefix + name: own for name, own in space.recorded_distributions.items()}
-        rows = (dict(zip(distributions, space.values_of(trial.tracker).values())) for trial in batch)
-        frozen = [frozen_trial(trial, row, distributions) for trial, row in zip(batch, rows)]
-        for recorder in recorders:
-            recorder.add(frozen)

@@ -14,7 +14,7 @@ from vmtune.records import read_record
 from vmtune.runs.result import Result
 from vmtune.runs.summary import Summary
 from vmtune.search.axes import SearchAxis, axis_from_steps
-from vmtune.search.recording import frozen_trial, new_study
+from vmtune.search.recording import frozen_trials, new_study
 from vmtune.trackers import Tracker
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.user.unloaded import UnloadedTracker
@@ -80,10 +80,7 @@ class Tuning(Result):
         ]
 
     def frozen_trials(self, trials: list[Trial]) -> list[FrozenTrial]:
-        axes, given = self.axes(), (trial.tracker.parameter_values() for trial in trials)
-        rows = [{name: axis.recorded(values.get(name)) for name, axis in axes.items()} for values in given]
-        distributions = {name: axis.distribution([row[name] for row in rows]) for name, axis in axes.items()}
-        return [frozen_trial(trial, row, distributions) for trial, row in zip(trials, rows)]
+        return frozen_trials(trials, self.axes(), [trial.tracker for trial in trials])
 
     def _repr_html_(self) -> str:
         summary = Summary(self)

@@ -46,6 +46,8 @@ class Boxes:
 
     @cached_property
     def frames(self) -> Ints:
+        if self.length > 16 * len(self):
+            return np.searchsorted(self.start, np.arange(len(self)), "right") - 1
         return np.repeat(np.arange(self.length), np.diff(self.start))
 
     @cached_property

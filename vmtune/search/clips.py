@@ -7,15 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Ints
+from vmtune.arrays import NONE
 from vmtune.objectives.goal import ClipCounts
 from vmtune.objectives.measure import EstimatedLabels, Measure, ScoredClip
 from vmtune.scene import Scene, Tracks, number_ids
 from vmtune.trackers import Tracker, TrackerFailure
 
 Outcome = ClipCounts | TrackerFailure
-LONGEST_EMPTY = 10_000
-"""No track waits for so many frames, so a longer empty stretch gives the same tracks and only costs time."""
 
 
 class Clip(NamedTuple):
@@ -36,32 +34,6 @@ class Clip(NamedTuple):
         return self.scene == other.scene and self.first < other.stop and other.first < self.stop
 
 
-def with_short_gaps(scene: Scene, warmup_frames: int) -> Scene:
-    """Cut each stretch that has no box to `LONGEST_EMPTY` frames."""
-    if scene.length <= LONGEST_EMPTY:
-        return scene
-    boxes = [rows for rows in (scene.detections, scene.labels) if rows is not None]
-    used = np.unique(np.concatenate([[warmup_frames], *(rows.frames for rows in boxes)]))
-    stops = np.minimum(used + 1 + LONGEST_EMPTY, np.append(used[1:], scene.length))
-    if (stops - used).sum() == scene.length - used[0]:
-        return scene
-    kept = np.concatenate([np.arange(warmup_frames), *map(np.arange, used, stops)])
-    return _only_frames(scene, np.unique(kept))
-
-
-def _only_frames(scene: Scene, kept: Ints) -> Scene:
-    """The frames that are left out must be empty. Those that stay keep their times."""
-    edges = np.append(kept, scene.length)
-    return replace(
-        scene,
-        detections=replace(scene.detections, start=scene.detections.start[edges]),
-        labels=None if scene.labels is None else replace(scene.labels, start=scene.labels.start[edges]),
-        camera_motion=None if scene.camera_motion is None else scene.camera_motion[kept],
-        frame_times=edges / scene.fps if scene.frame_times is None else scene.frame_times[edges],
-        footage=None,
-    )
-
-
 def estimate_labels(scene: Scene, warmup_frames: int, with_hypotheses: bool) -> EstimatedLabels:
     return EstimatedLabels.of(_as_seen(scene, warmup_frames, with_labels=False), with_hypotheses)
 
@@ -77,11 +49,12 @@ def track_and_count(
     failure_as_empty: bool,
     frames: int,
     scene: Scene,
-    warmup_frames: int,
+    clip: Clip,
     *prepared: Any,
 ) -> list[Outcome]:
     """`frames` is the clip's share of the footage, and `prepared` has what `prepare` gave for each measure."""
     outcomes: list[Outcome] = []
+    omitted = clip.warmup_frames + clip.stop - clip.first - scene.length
     for tracker in trackers:
         try:
             tracks = tracker.track(scene)
@@ -91,9 +64,11 @@ def track_and_count(
                 continue
             none = np.empty(0, np.int64)
             tracks = Tracks.from_rows(none, scene.length, boxes=np.empty((0, 4)), **number_ids(none))
-        scored = _after_warmup(tracks, scene, warmup_frames)
+        scored = _after_warmup(tracks, scene, clip.warmup_frames)
         counts = {
-            measure.family: measure.count(own, tracks if measure.sees_warmup else scored)
+            measure.family: measure.count(own, tracks if measure.sees_warmup else scored).with_empty_frames(
+                omitted
+            )
             for measure, own in zip(measures, prepared)
         }
         outcomes.append(ClipCounts(frames, counts))

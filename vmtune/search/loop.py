@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from optuna.samplers import BaseSampler
 
 from vmtune.objectives.goal import Trial
-from vmtune.search.objective import Objective, PendingTrials
+from vmtune.search.objective import Objective
 from vmtune.search.samplers import Sampler, make_sampler
 from vmtune.search.score_log import ScoreLog
+from vmtune.search.scoring import Batch
+from vmtune.trackers import Tracker
 from vmtune.trackers.core.engine import Values
 
 
@@ -42,21 +44,21 @@ def run_searches(
     searchers: Sequence[Searcher], log: ScoreLog, on_batch: Callable[[Searcher, list[Trial]], None]
 ) -> None:
     """Batches finish in an order that no timing affects, so the result is the same for any workers."""
-    running: deque[tuple[Searcher, list[Values], list[Trial] | PendingTrials]] = deque()
+    running: deque[tuple[Searcher, list[Values], list[Tracker], list[Trial] | Batch]] = deque()
 
     def ask(searcher: Searcher) -> None:
         if asked := searcher.ask():
             objective = searcher.objective
-            known = log.recall(searcher.name, objective.baseline)
-            batch = known or objective.submit([objective.baseline.changed(**values) for values in asked])
-            running.append((searcher, asked, batch))
+            trackers = [objective.baseline.changed(**values) for values in asked]
+            batch = log.recall(searcher.name, objective.baseline) or objective.submit(trackers)
+            running.append((searcher, asked, trackers, batch))
 
     for searcher in searchers:
         ask(searcher)
     while running:
-        searcher, asked, batch = running.popleft()
-        if isinstance(batch, PendingTrials):
-            batch = batch.result()
+        searcher, asked, trackers, batch = running.popleft()
+        if isinstance(batch, Batch):
+            batch = searcher.objective.trials(trackers, batch)
             log.record(searcher.name, asked, batch)
         searcher.tell(batch)
         ask(searcher)

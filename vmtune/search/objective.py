@@ -1,7 +1,6 @@
 """Scenes, a tracker and a measure, as a function from settings to a score."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import optuna
@@ -58,17 +57,16 @@ class Objective:
         sources = [source_for(chosen, source) for source in files_or_scenes(scenes)]
         goal = Goal.of([measure] if measure else [], labelled=all(one.labels is not None for one in sources))
         scorer = Scorer(sources, goal, Threads(1), EventFiles())
-        profiles = [Profile.of(scorer.scene(index)) for index in range(len(sources))]
-        clips = [Clip(index, 0, scorer.scene(index).length) for index in range(len(sources))]
+        profiles, conditions, clips = [], [], []
+        for index, scene in enumerate(map(scorer.scene, range(len(sources)))):
+            profiles.append(Profile.of(scene))
+            conditions.append(Conditions.of(scene))
+            clips.append(Clip(index, 0, scene.length))
         profile = Profile.pooled(profiles)
         chosen = chosen or default_tracker(has_embeddings=profile.negative_distance is not None)
-        baseline = limits.applied_to(
-            [
-                chosen.converted_to(
-                    Conditions.pooled([Conditions.of(scorer.scene(clip.scene)) for clip in clips])
-                )
-            ]
-        )[0].fitted_to(profile)
+        baseline = limits.applied_to([chosen.converted_to(Conditions.pooled(conditions))])[0].fitted_to(
+            profile
+        )
         to_beat = total(own for (own,) in scorer.counts(clips, [baseline], goal.searched).values())
         space = Space.around(baseline, profile, limits, goal.objective.blind_to)
         self._bind(scorer, clips, space, to_beat, sum(clip.stop for clip in clips))
@@ -105,17 +103,16 @@ class Objective:
 
     def score(self, tracker: Tracker) -> float:
         """Return what the search maximises for these settings, or -inf where the tracker fails."""
-        return self.submit([tracker]).result()[0].score
+        return self.trials([tracker], self.submit([tracker]))[0].score
 
-    def figure(self, tracker: Tracker) -> float | None:
-        """Return the measure as `eval` gives it, without the caution that a label-free search adds."""
-        measure = self.goal.objective
-        counts = self.scorer.counts(self.clips, [tracker], [measure])
-        return measure.figure(total(counts[clip][0] for clip in self.clips).of(measure))
-
-    def submit(self, trackers: list[Tracker]) -> "PendingTrials":
+    def submit(self, trackers: list[Tracker]) -> Batch:
         """Start scoring several settings at once."""
-        return PendingTrials(self, trackers, self.scorer.submit(self.clips, trackers, self.goal.searched))
+        return self.scorer.submit(self.clips, trackers, self.goal.searched)
+
+    def trials(self, trackers: list[Tracker], batch: Batch) -> list[Trial]:
+        """Wait for what `submit` started."""
+        outcomes = batch.result()
+        return [*map(self._rate, trackers, zip(*(outcomes[clip] for clip in self.clips)))]
 
     def _rate(self, tracker: Tracker, outcomes: Sequence[Outcome]) -> Trial:
         for outcome in outcomes:
@@ -123,19 +120,6 @@ class Objective:
                 notice(f"a trial failed, and the search goes on: {outcome}")
                 return Trial(tracker, FAILED)
         return self.goal.rate(tracker, total(outcomes), self._to_beat, self._frames)
-
-
-@dataclass(frozen=True)
-class PendingTrials:
-    objective: Objective
-    trackers: list[Tracker]
-    batch: Batch
-
-    def result(self) -> list[Trial]:
-        outcomes = self.batch.result()
-        return [
-            *map(self.objective._rate, self.trackers, zip(*(outcomes[clip] for clip in self.objective.clips)))
-        ]
 
 
 def _suggest(trial: optuna.Trial, name: str, range_: Any) -> object:

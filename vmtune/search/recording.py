@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import optuna
 from optuna.distributions import BaseDistribution
@@ -17,6 +17,8 @@ from optuna.trial import FrozenTrial, TrialState, create_trial
 from vmtune.errors import InputError
 from vmtune.objectives.goal import FAILED, Trial
 from vmtune.outputs import append_text
+from vmtune.search.axes import SearchAxis
+from vmtune.trackers import Tracker
 
 RUN_KEY = "vmtune run"
 
@@ -39,6 +41,20 @@ def frozen_trial(
     )
 
 
+def frozen_trials(
+    trials: Sequence[Trial], axes: Mapping[str, SearchAxis], first: Sequence[Tracker], prefix: str = ""
+) -> list[FrozenTrial]:
+    """The distributions also hold the `first` settings, which may lie outside the ranges."""
+
+    def row(tracker: Tracker) -> dict[str, Any]:
+        values = tracker.parameter_values()
+        return {prefix + name: axis.recorded(values.get(name)) for name, axis in axes.items()}
+
+    columns = zip(axes.items(), zip(*(row(tracker).values() for tracker in first)))
+    distributions = {prefix + name: axis.distribution([*values]) for (name, axis), values in columns}
+    return [frozen_trial(trial, row(trial.tracker), distributions) for trial in trials]
+
+
 def new_study(objectives: int, **options: Any) -> optuna.Study:
     """Create a study without Optuna's line in the log, of which a run would print one for each fold."""
     verbosity = optuna.logging.get_verbosity()
@@ -47,10 +63,6 @@ def new_study(objectives: int, **options: Any) -> optuna.Study:
         return optuna.create_study(directions=["maximize"] * objectives, **options)
     finally:
         optuna.logging.set_verbosity(verbosity)
-
-
-class Recorder(Protocol):
-    def add(self, trials: Sequence[FrozenTrial]) -> None: ...
 
 
 class Journal:

@@ -16,6 +16,7 @@ from vmtune.objectives.goal import ClipCounts, Goal
 from vmtune.objectives.measure import Measure
 from vmtune.quality import Reference
 from vmtune.scene import Scene
+from vmtune.scene.gaps import with_short_gaps
 from vmtune.search import clips as tasks
 from vmtune.search.clips import Clip
 from vmtune.search.spill import DiskSpill
@@ -49,14 +50,14 @@ class Scorer:
         references: dict[Clip, Any] | None = None,
     ) -> None:
         self.sources, self.goal, self.workers, self.events = sources, goal, workers, events
-        self.references = references or {}
+        self.references = {} if references is None else references
         self.needs_labels = any(measure.needs_labels for measure in goal.reported)
         self.needs_events = any(measure.needs_events for measure in goal.reported)
         self.long_gaps: dict[int, list[tuple[int, int]]] = {}
         """Each scene's long stretches without objects, as the first frame and the frame after the last."""
         self._scenes: dict[int, Callable[[], Scene]] = {}
         self._resident: set[int] = set()
-        self._clips: dict[Clip, Any] = {}
+        self._clips: dict[tuple[Clip, bool], Any] = {}
         self._prepared: dict[tuple[Clip, str], Any] = {}
         self._spill, self._loading = DiskSpill(), Lock()
 
@@ -97,8 +98,8 @@ class Scorer:
                 failure_as_empty,
                 self.busy_frames(clip),
                 self._clip(clip),
-                clip.warmup_frames,
-                *self._prepare(clip, families),
+                clip,
+                *(self._prepare(clip, measure) for measure in families),
             )
             for clip in clips
         }
@@ -138,31 +139,22 @@ class Scorer:
             self._resident.add(index)
         return index in self._resident
 
-    def _clip(self, clip: Clip) -> Any:
-        if clip not in self._clips:
-            self._clips[clip] = self.workers.send(
-                partial(self._cut, clip), resident=self._is_resident(clip.scene)
-            )
-        return self._clips[clip]
+    def _clip(self, clip: Clip, *, every_frame: bool = False) -> Any:
+        def cut() -> Scene:
+            scene = clip.cut_from(self.scene(clip.scene))
+            return scene if every_frame else with_short_gaps(scene, clip.warmup_frames)
 
-    def _cut(self, clip: Clip) -> Scene:
-        scene = clip.cut_from(self.scene(clip.scene))
-        if all(measure.ignores_empty_frames for measure in self.goal.reported):
-            return tasks.with_short_gaps(scene, clip.warmup_frames)
-        return scene
+        if (clip, every_frame) not in self._clips:
+            self._clips[clip, every_frame] = self.workers.send(cut, resident=self._is_resident(clip.scene))
+        return self._clips[clip, every_frame]
 
-    def _prepare(self, clip: Clip, measures: Sequence[Measure]) -> list[Any]:
-        keep = partial(self.workers.keep, resident=self._is_resident(clip.scene))
-        scene = self._clip(clip)
-        for measure in measures:
+    def _prepare(self, clip: Clip, measure: Measure) -> Any:
+        if (clip, measure.family) not in self._prepared:
+            keep = partial(self.workers.keep, resident=self._is_resident(clip.scene))
+            scene, warmup = self._clip(clip, every_frame=measure.needs_every_frame), clip.warmup_frames
             if measure.needs_reference and clip not in self.references:
                 with_hypotheses = any(other.needs_hypotheses for other in self.goal.reported)
-                self.references[clip] = keep(
-                    tasks.estimate_labels, scene, clip.warmup_frames, with_hypotheses
-                )
-            if (clip, measure.family) not in self._prepared:
-                estimated = self.references[clip] if measure.needs_reference else None
-                self._prepared[clip, measure.family] = keep(
-                    tasks.prepare, measure, scene, clip.warmup_frames, estimated
-                )
-        return [self._prepared[clip, measure.family] for measure in measures]
+                self.references[clip] = keep(tasks.estimate_labels, scene, warmup, with_hypotheses)
+            estimated = self.references[clip] if measure.needs_reference else None
+            self._prepared[clip, measure.family] = keep(tasks.prepare, measure, scene, warmup, estimated)
+        return self._prepared[clip, measure.family]

@@ -79,14 +79,6 @@ class Space:
             for name, axis in zip(self.axes, axes if self.start else self.axes.values())
         }
 
-    @cached_property
-    def recorded_distributions(self) -> dict[str, BaseDistribution]:
-        """Distributions that hold every trial, the first ones included."""
-        given = [self.values_of(tracker) for tracker in self.first_trials]
-        return {
-            name: axis.distribution([values[name] for values in given]) for name, axis in self.axes.items()
-        }
-
     def values_at(self, points: Floats) -> list[Values]:
         """The parameters for each row of points in the unit cube."""
         columns = [axis.at(shares) for axis, shares in zip(self.axes.values(), points.T)]
