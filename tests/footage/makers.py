@@ -13,7 +13,7 @@ IMAGENET = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 def write_video(path, images, *, rotation=0, **options):
     with av.open(str(path), "w", options=options) as video:
         stream = video.add_stream("h264", 10, options={"preset": "ultrafast", "crf": "12"})
-        stream.height, stream.width = images[0].shape[:2]
+        stream.cctx.height, stream.cctx.width = images[0].shape[:2]
         if rotation:
             stream.set_display_rotation(rotation)
         for image in images:
@@ -53,11 +53,11 @@ def camera_file(
     }.get(codec, {"g": "10"})
     with av.open(str(path), "w", muxing.pop("format", None), options=muxing) as video:
         stream, packets = video.add_stream(codec, fps, options=options), []
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        stream.codec_context.sample_aspect_ratio = Fraction(aspect)
+        stream.cctx.width, stream.cctx.height = size
+        stream.cctx.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.cctx.sample_aspect_ratio = Fraction(aspect)
         tick = 1 / Fraction(fps) if times is None or path.suffix == ".avi" else Fraction(1, 90000)
-        stream.codec_context.time_base = tick
+        stream.cctx.time_base = tick
         for place, number in enumerate(numbers):
             frame = av.VideoFrame.from_ndarray(numbered_frame(number, size), "rgb24")
             frame.time_base, frame.pts = tick, place if times is None else round(times[place] / tick)

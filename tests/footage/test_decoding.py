@@ -79,3 +79,11 @@ def test_boxes_that_do_not_fit_are_refused(tmp_path, refused, row, options, caus
     assert cause in refused(
         "embed", write_video(tmp_path / "clip.mkv", NOISE), "--detections", "det.txt", *options
     )
+
+
+def test_a_title_that_is_not_unicode_does_no_harm(tmp_path):
+    video = write_video(tmp_path / "clip.mp4", NOISE[:3])
+    video.write_bytes(
+        video.read_bytes().replace(b"VideoHandler", b"Cam\xe9ra \xff\xfe123").replace(b"Lavf", b"L\xe0vf")
+    )
+    assert len(list(frames(video))) == 3

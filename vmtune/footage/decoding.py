@@ -139,7 +139,7 @@ def _decoded(path: Path, log: PlaybackLog, *, is_video: bool) -> Iterator[Pictur
     try:
         with (
             path.open("rb") as file,
-            av.open(file, "r", options=LOCAL_ONLY, metadata_errors="replace") as video,
+            av.open(file, "r", options=LOCAL_ONLY) as video,
         ):
             # OpenCV reads the first video stream. FFmpeg would draw any text file as a video of a terminal.
             cover = av.stream.Disposition.attached_pic
@@ -167,7 +167,7 @@ def _played(stream: Any, log: PlaybackLog) -> Iterator[Picture]:
     """Give every frame the size and the rotation of the first, as OpenCV does."""
     import av
 
-    format, codec_rate = stream.container.format, float(stream.codec_context.framerate or 0)
+    format, codec_rate = stream.container.format, float(stream.cctx.framerate or 0)
     # FFmpeg reports 25 fps for any raw stream, whose own rate is in the codec's headers if anywhere.
     is_raw = format.flags & av.format.Flags.no_timestamps.value or format.name.endswith("_pipe")
     if is_raw:
@@ -175,7 +175,11 @@ def _played(stream: Any, log: PlaybackLog) -> Iterator[Picture]:
     else:
         log.rates = [float(rate) for rate in (stream.average_rate, stream.guessed_rate) if rate]
     log.may_restart = bool(format.flags & av.format.Flags.ts_discont.value)
-    stream.thread_type, tick, aspect = "AUTO", float(stream.time_base), float(stream.sample_aspect_ratio or 1)
+    stream.cctx.thread_type, tick, aspect = (
+        "AUTO",
+        float(stream.time_base),
+        float(stream.sample_aspect_ratio or 1),
+    )
     elapsed = 0.0
     for number, frame in enumerate(_video_frames(stream, log), 1):
         if number == 1:
@@ -205,7 +209,7 @@ def _video_frames(stream: Any, log: PlaybackLog) -> Iterator[Any]:
     count, end = 0, 0
     for place, packet in enumerate(_packets(stream)):
         if place == 0:
-            log.starts_between_key_frames = stream.codec_context.name == "hevc" and not packet.is_keyframe
+            log.starts_between_key_frames = stream.cctx.name == "hevc" and not packet.is_keyframe
         # In a transport stream the mark means only that the packet counter jumped, as it does at a join.
         if packet.is_corrupt and not log.may_restart:
             raise av.InvalidDataError(0, "a packet is incomplete")

@@ -50,7 +50,11 @@ def render(scene: Scene, panels: Mapping[str, Tracks], out: Output, *, pictures:
     scale = np.tile(shown / (scene.size or (size if pictures and scene.footage else _extent(scene))), 2)
     with out.writing() as partial, av.open(str(partial), "w", suffix[1:], options) as video:
         stream: Any = video.add_stream(codec, Fraction(scene.fps).limit_denominator(1001), codec_options)
-        stream.width, stream.height, stream.pix_fmt = len(panels) * shown[0], shown[1], "yuv420p"
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = (
+            len(panels) * shown[0],
+            shown[1],
+            "yuv420p",
+        )
         for frame, image in enumerate(chain([first], grounds)):
             ground: Any = av.VideoFrame.from_ndarray(image, "rgb24").reformat(*shown).to_ndarray()
             drawn = [_panel(ground.copy(), *own, frame, scale, scene.fps) for own in panels.items()]

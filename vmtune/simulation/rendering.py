@@ -31,7 +31,7 @@ def render(scene: Scene, path: Path, seed: int = 0) -> None:
         stream: Any = video.add_stream(
             "h264", round(scene.fps), options={"preset": "ultrafast", "threads": "1"}
         )
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = width, height, "yuv420p"
         for rows in map(truth.rows_of, range(scene.length)):
             image, boxes = ground.copy(), truth.boxes[rows]
             for row in np.argsort(boxes[:, 1] + boxes[:, 3]):
