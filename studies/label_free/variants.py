@@ -6,6 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 
+from vmtune.arrays import Floats, Ints, Vectors
+from vmtune.kernels.neighbours import Contacts
 from vmtune.scene import Boxes, Detections, Scene
 
 
@@ -59,7 +61,7 @@ def moving_camera(scene: Scene, random: Generator) -> Scene:
 
 def rescaled_scores(scene: Scene, power: float) -> Scene:
     scores = scene.detections.scores
-    scores = ((scores - scores.min()) / np.ptp(scores)) ** power
+    scores = ((scores - scores.min()) / (np.ptp(scores) or 1)) ** power
     return replace(scene, detections=replace(scene.detections, scores=40 * scores - 3))
 
 
@@ -96,12 +98,55 @@ def false_boxes(scene: Scene, random: Generator, share: float) -> Scene:
     if embeddings is not None:
         mixed = embeddings[random.integers(len(real), size=(len(runs), 3))].sum(axis=1)[run]
         mixed += embeddings[random.integers(len(real), size=len(run))]
-        embeddings = np.concatenate([embeddings, mixed / np.linalg.norm(mixed, axis=1, keepdims=True)])
+        embeddings = mixed / np.linalg.norm(mixed, axis=1, keepdims=True)
+    return _with_more(scene, frames, boxes, real.scores[random.choice(weak, len(run))], embeddings)
+
+
+def _with_more(
+    scene: Scene, frames: Ints, boxes: Floats, scores: Floats, embeddings: Vectors | None
+) -> Scene:
+    real = scene.detections
     detections = Detections.from_rows(
         np.concatenate([real.frames, frames]),
         scene.length,
         boxes=np.concatenate([real.boxes, boxes]),
-        scores=np.concatenate([real.scores, real.scores[random.choice(weak, len(run))]]),
-        embeddings=embeddings,
+        scores=np.concatenate([real.scores, scores]),
+        embeddings=None if embeddings is None else np.concatenate([real.embeddings, embeddings]),
     )
     return replace(scene, detections=detections)
+
+
+def doubled_boxes(scene: Scene, random: Generator, share: float) -> Scene:
+    """Some objects get a second, weaker box for a while, as when a detector gives them two classes."""
+    real, labels = scene.detections, scene.require_labels()
+    pairs = Contacts.between(real.start, real.boxes, labels.start, labels.boxes)
+    rows, objects = pairs.a[pairs.iou > 0.6], labels.identity[pairs.b[pairs.iou > 0.6]]
+    spells = np.unique([objects, real.frames[rows] // (4 * scene.fps)], axis=1, return_inverse=True)[
+        1
+    ].ravel()
+    count = spells.max(initial=0) + 1
+    kept = random.random(len(rows)) < (random.random(count) * (random.random(count) < share))[spells]
+    rows, spells = rows[kept], spells[kept]
+    edges = (random.normal(0, 1, (count, 4)) * random.uniform(0.02, 0.2, (count, 1)))[spells]
+    edges = (edges + random.normal(0, 0.02, edges.shape)).clip(-0.4, 0.4) * np.tile(real.boxes[rows, 2:], 2)
+    boxes = real.boxes[rows] + np.hstack([edges[:, :2], edges[:, 2:] - edges[:, :2]])
+    low = np.quantile(real.scores, 0.02)
+    scores = low + (real.scores[rows] - low) * (
+        random.uniform(0.2, 0.9, count)[spells] + random.normal(0, 0.1, len(rows))
+    ).clip(0, 1)
+    return _with_more(
+        scene, real.frames[rows], boxes, scores, None if real.embeddings is None else real.embeddings[rows]
+    )
+
+
+def walled(scene: Scene, random: Generator) -> Scene:
+    """Nothing is seen or labelled beyond a line across the image, as at a wall or the edge of a watched area."""
+    angle = random.uniform(0, 2 * np.pi)
+    along = [
+        (rows.boxes[:, :2] + rows.boxes[:, 2:] / 2) @ [np.cos(angle), np.sin(angle)]
+        for rows in (scene.detections, scene.labels)
+    ]
+    edge = np.quantile(along[0], random.uniform(0.7, 0.95))
+    return replace(
+        scene, detections=scene.detections.where(along[0] < edge), labels=scene.labels.where(along[1] < edge)
+    )

@@ -7,41 +7,21 @@ from scipy.stats import rankdata
 
 from studies.linking.losses import Choices, Placings
 from vmtune.arrays import NONE, Floats, Ints, Vectors
-from vmtune.kernels.neighbours import Contacts
 from vmtune.linking.engine import Frames, Linker, Policy
+from vmtune.linking.matching import is_lasting_match, matched_labels
 from vmtune.linking.network import Networks
 from vmtune.scene import Labels, Role, Scene
 
 RECALL = 2.0
 """The seconds over which an id comes to belong to the object that it is shown on."""
-STEPS, LINKS, SHOWS = 800, 1500, 1500
+CLEARLY_NOT = -5.5
+STEPS, LINKS, SHOWS = 1200, 3000, 2000
 """About how many decisions of each kind one pass over a scene gives."""
-
-
-@njit(cache=True)
-def _greedily(boxes: Ints, labels: Ints, box_count: int, label_count: int) -> Ints:
-    label_of, is_taken = np.full(box_count, NONE), np.zeros(label_count, np.bool_)
-    for box, label in zip(boxes, labels):
-        if label_of[box] == NONE and not is_taken[label]:
-            label_of[box], is_taken[label] = label, True
-    return label_of
-
-
-def _matched(
-    labels: Labels, start: Ints, boxes: Floats, least_iou: float, priority: Floats, only: Ints | None = None
-) -> Ints:
-    """The label row of each box. `only` names the one object that a box may match, or is NONE for any."""
-    pairs = Contacts.between(start, np.ascontiguousarray(boxes), labels.start, labels.boxes)
-    allowed = (pairs.iou >= least_iou) & np.isin(labels.roles[pairs.b], (Role.SCORED, Role.DISTRACTOR))
-    if only is not None:
-        allowed &= (only[pairs.a] == NONE) | (only[pairs.a] == labels.identity[pairs.b])
-    order = np.flatnonzero(allowed)[np.argsort(-(pairs.iou + priority[pairs.a])[allowed])]
-    return _greedily(pairs.a[order], pairs.b[order], len(boxes), len(labels))
 
 
 def true_objects(scene: Scene) -> Ints:
     found, labels = scene.detections, scene.require_labels()
-    label = _matched(labels, found.start, found.boxes, 0.35, 0.6 * rankdata(found.scores) / len(found))
+    label = matched_labels(labels, found.start, found.boxes, 0.35, 0.6 * rankdata(found.scores) / len(found))
     return np.where(label == NONE, NONE, labels.identity[label])
 
 
@@ -129,7 +109,12 @@ def _pair_choices(
     np.maximum.at(longest, group[is_same], standing[is_same])
     # An object belongs to its longest track. The earlier parts of that track are neither right nor wrong.
     is_right = np.where(longest[group] == NONE, earlier == NONE, is_same & (standing == longest[group]))
-    rows = np.flatnonzero(is_right | ~is_same | (standing < 0.3 * longest[group]))
+    is_wrong = ~is_same | (standing < 0.3 * longest[group])
+    is_clear = (pairs["odds"] < CLEARLY_NOT) & (
+        random.random(len(pairs)) < 0.9
+    )  # most rows, and they teach little
+    is_clear[np.unique(group, return_index=True)[1]] = False
+    rows = np.flatnonzero(is_right | (is_wrong & ~is_clear))
     rows = rows[np.argsort(group[rows], kind="stable")]
     group, is_right, odds = group[rows], is_right[rows], np.exp(pairs["odds"][rows].clip(-30, 30))
     sizes = np.bincount(group)
@@ -148,18 +133,10 @@ def _show_choices(
         shown["sighting"] != NONE,
     )
     only = np.where(is_seen, NONE, _own_objects(shown, followed))
-    label = _matched(labels, start, boxes, 0.5, is_seen + 0.2 * np.log(shown["standing"]), only)
+    label = matched_labels(labels, start, boxes, 0.5, is_seen + 0.2 * np.log(shown["standing"]), only)
     rows = (label == NONE) | (labels.roles[label] == Role.SCORED)
-    objects = np.where(label == NONE, len(labels.ids), labels.identity[label])
-    pair, together = np.unique(
-        shown["lineage"] * (len(labels.ids) + 1) + objects, return_inverse=True, return_counts=True
-    )[1:]
-    # A box under an id that hardly lasts is of no use, though it is on an object.
-    is_lasting = together[pair] >= 0.1 * np.minimum(np.bincount(objects)[objects], 100)
-    is_right, chance = (
-        ((label != NONE) & is_lasting)[rows],
-        1 / (1 + np.exp(-shown["odds"][rows].clip(-30, 30))),
-    )
+    is_right = is_lasting_match(labels, label, shown["lineage"])[rows]
+    chance = 1 / (1 + np.exp(-shown["odds"][rows].clip(-30, 30)))
     choices = Choices(features[rows], is_right, np.ones(rows.sum(), int), ~is_right, chance)
     return choices.sampled(0.15 + np.sqrt(np.abs(is_right - chance)), SHOWS, random)
 
@@ -169,7 +146,9 @@ def _placings(
 ) -> Placings:
     sizes = np.exp(shown["shape"][:, 2:])
     boxes = np.hstack([shown["shape"][:, :2] - sizes / 2, sizes])
-    label = _matched(labels, start, boxes, 0.2, shown["sighting"] != NONE, _own_objects(shown, followed))
+    label = matched_labels(
+        labels, start, boxes, 0.2, shown["sighting"] != NONE, _own_objects(shown, followed)
+    )
     rows = random.permutation(np.flatnonzero((label != NONE) & (shown["odds"] > -1.5)))[:SHOWS]
     true = labels.boxes[label[rows]]
     scale = np.hstack([sizes[rows], np.ones((len(rows), 2))])

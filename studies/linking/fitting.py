@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from numpy.random import Generator
@@ -15,8 +16,10 @@ from vmtune.linking.features import LINK, SHOW, STEP
 from vmtune.linking.network import Networks
 from vmtune.scene import Boxes, Role, Scene
 
-ROUNDS, SIMULATIONS = 5, 4
-WIDTHS = (32, 64, 32, 32)
+ROUNDS = ((1, 1000), (1, 1000), (2, 2000), (6, 12000))
+"""The passes over the scenes in each round, and the steps of training that follow."""
+SIMULATIONS = 3
+WIDTHS = (32, 64, 32, 16)
 MOST_BOXES = 6000
 """Of one pass, so that a long scene counts for no more than a short one."""
 PARTLY_LABELLED = ("Venice", "ETH-Bahnhof")
@@ -32,14 +35,13 @@ def fit(scenes: list[Scene], seed: int = 0) -> Networks:
         still_network(SHOW, Placings.outputs),
     )
     pools: list[list] = [[] for _ in networks]
-    for turn in range(ROUNDS):
+    for turn, (passes, steps) in enumerate(ROUNDS):
         if turn == 1:  # the start by hand makes mistakes that no fitted network will
             pools = [[] for _ in networks]
-        for scene in _passes(scenes, random):
+        for scene in chain.from_iterable(_passes(scenes, random) for _ in range(passes)):
             found = decisions(scene, networks, random)
             for pool, choices in zip(pools[: 2 if scene.name.startswith(PARTLY_LABELLED) else None], found):
                 pool.append(choices)
-        steps = 10000 if turn == ROUNDS - 1 else 1500
         networks = Networks(
             *(
                 trained(joined(pool), random, steps, width, features.names)
@@ -51,7 +53,7 @@ def fit(scenes: list[Scene], seed: int = 0) -> Networks:
 
 def _passes(scenes: list[Scene], random: Generator) -> Iterator[Scene]:
     for scene in scenes:
-        yield _stretch(scene, random)
+        yield _stretch(scene, random) if random.random() < 0.6 else _worse(scene, random)
         yield _worse(scene, random)
         if scene.detections.embeddings is not None:
             yield _worse(variants.boxes_only(scene), random)
@@ -60,7 +62,8 @@ def _passes(scenes: list[Scene], random: Generator) -> Iterator[Scene]:
     for kind in simulated.KINDS * SIMULATIONS:
         scene = simulated.simulated_scene(kind, random)
         if len(scene.detections) > 100:
-            scene = variants.false_boxes(scene, random, random.uniform(0.02, 0.15))
+            scene = variants.false_boxes(scene, random, random.uniform(0.0, 0.1))
+            scene = _obstructed(scene, random)
             if random.random() < 0.35:
                 scene = _with_looks(scene, random)
             yield variants.moving_camera(scene, random) if kind == "players" else scene
@@ -70,6 +73,12 @@ def _detected_anew(scene: Scene, random: Generator) -> Scene:
     labels = scene.labels.where(scene.labels.roles == Role.SCORED)
     scene = replace(scene, labels=labels, detections=simulated.detected(labels, scene.fps, random))
     return variants.false_boxes(scene, random, 0.05)
+
+
+def _obstructed(scene: Scene, random: Generator) -> Scene:
+    if random.random() < 0.3:
+        scene = variants.doubled_boxes(scene, random, random.uniform(0.05, 0.4))
+    return variants.walled(scene, random) if random.random() < 0.25 else scene
 
 
 def _with_looks(scene: Scene, random: Generator) -> Scene:
@@ -88,6 +97,7 @@ def _worse(scene: Scene, random: Generator) -> Scene:
     scene = _stretch(variants.fewer_frames(scene, stride), random)
     if random.random() < 0.5:
         scene = replace(scene, detections=_reversed(scene.detections), labels=_reversed(scene.labels))
+    scene = _obstructed(scene, random)
     if random.random() < 0.3:
         scene = variants.stricter_detector(scene, random.uniform(0, 0.25))
     if random.random() < 0.2:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 import vmtune
+from vmtune.configs.choosing import usual_tracker
 from vmtune.loading import find_scenes
-from vmtune.scene import Scene
+from vmtune.scene import Scene, Tracks
 
 PREFIXES = {"dancetrack": "dance", "BDD": "dashboard", "CityFlow": "traffic", "KITTI": "KITTI"}
 DOMAINS = ("streets", *PREFIXES.values())
@@ -22,3 +23,8 @@ def domain_of(scene: Scene) -> str:
 def may_be_fitted_on(scene: Scene) -> bool:
     """CityFlow's terms allow evaluation only."""
     return domain_of(scene) != "traffic"
+
+
+def usual_tracks(scene: Scene) -> Tracks:
+    """The defaults that gains are measured over."""
+    return vmtune.track(scene, usual_tracker(has_embeddings=scene.detections.embeddings is not None))

@@ -24,13 +24,15 @@ def simulated_scene(kind: str, random: Generator) -> Scene:
         _path(kind, fps, length, unit, ratio, random, pace) for pace in [_between(random, 0.5, 2)] * count
     ]
     if kind in ("traffic", "walkers"):
-        length = min(round(40 * fps), 500)
+        length = min(round(70 * fps), 600)
         paths = _passing(kind == "traffic", fps, length, random)
         count = len(paths)
     frames, boxes = (np.concatenate(column) for column in zip(*paths))
     ids = np.repeat(np.arange(count), [len(path[0]) for path in paths])
     labels = Labels.of(Tracks.from_rows(frames, length, boxes=boxes, **number_ids(ids)))
-    found = detected(labels, fps, random)
+    found = detected(labels, fps, random, misses_small=kind in ("traffic", "walkers"))
+    if random.random() < (1 if kind == "traffic" else 0.4):  # many data sets label only what can be seen
+        labels = labels.where(_cover(labels) < random.uniform(0.7, 0.95))
     if kind == "parking":  # something large stands in front for a while
         for _ in range(6):
             first, left = random.integers(length), random.uniform(-500, SIZE[0])
@@ -95,27 +97,29 @@ def _passing(is_traffic: bool, fps: float, length: int, random: Generator) -> li
     """Vehicles in lanes, or people anywhere, on the ground in front of a raised camera. Lengths are metres."""
     raised, focal, horizon = _between(random, 4 if is_traffic else 1.6, 9), 1400, random.uniform(-300, 300)
     nearest, roads = focal * raised / (SIZE[1] - horizon), random.uniform(0, np.pi, 2)
-    farthest, depth = nearest * random.uniform(3, 6), nearest * random.uniform(1.4, 2.2)
-    paths = []
+    farthest, depth = nearest * random.uniform(3, 9), nearest * random.uniform(1.4, 2.2)
+    paths, speed = [], _between(random, 5, 16)
     for _ in range(round(_between(random, 0.3, 1.5 if is_traffic else 2) * (length / fps + 10))):
-        is_back = random.integers(2)
+        is_back, middle = random.integers(2), random.integers(length)
         heading = (
             random.choice(roads, p=(0.75, 0.25))
             + np.pi * is_back
             + random.normal(0, 0.01 if is_traffic else 0.3)
         )
         headings = heading + (0.02 if is_traffic else 0.25) * _wandering(random, (length,), 4 * fps)
+        if is_traffic and random.random() < 0.3:  # it turns off
+            headings += random.choice([-1.5, 1.5]) * ((np.arange(length) - middle) / (3 * fps) + 0.5).clip(
+                0, 1
+            )
         pace = (1 + random.choice([0.1, 0.7], p=(0.7, 0.3)) * _wandering(random, (length,), 5 * fps)).clip(0)
-        pace *= (_between(random, 5, 11) if is_traffic else _between(random, 0.9, 1.6)) / fps
+        pace *= (speed * _between(random, 0.8, 1.25) if is_traffic else _between(random, 0.9, 1.6)) / fps
         ground = np.cumsum(pace[:, None] * np.column_stack([np.cos(headings), np.sin(headings)]), axis=0)
         side = random.choice([2, 5]) if is_traffic else random.normal(0, 0.25 * depth)
-        ground += [side * np.sin(heading), depth - side * np.cos(heading)] - ground[random.integers(length)]
+        ground += [side * np.sin(heading), depth - side * np.cos(heading)] - ground[middle]
         height = _between(random, 1.4, 2.2) if is_traffic else random.normal(1.7, 0.09)
-        width = height * (1.2 + 1.5 * abs(np.cos(heading)) if is_traffic else _between(random, 0.33, 0.45))
+        width = height * (1.2 + 1.5 * abs(np.cos(headings)) if is_traffic else _between(random, 0.33, 0.45))
         scale = focal / ground[:, 1:].clip(1)
-        boxes = np.column_stack(
-            [ground[:, 0] - width / 2, np.broadcast_to([raised - height, width, height], (length, 3))]
-        )
+        boxes = np.column_stack(np.broadcast_arrays(ground[:, 0] - width / 2, raised - height, width, height))
         boxes = boxes * scale + [SIZE[0] / 2, horizon, 0, 0]
         low, high = boxes[:, :2].clip(0, SIZE), (boxes[:, :2] + boxes[:, 2:]).clip(0, SIZE)
         frames = np.flatnonzero(
@@ -125,16 +129,25 @@ def _passing(is_traffic: bool, fps: float, length: int, random: Generator) -> li
     return paths
 
 
-def detected(labels: Tracks, fps: float, random: Generator) -> Detections:
-    """A detector that jitters, and misses objects at random, for a while, and behind others."""
+def _cover(labels: Tracks) -> Floats:
+    """The share of each box that the largest nearer one hides."""
     contacts = Contacts.between(labels.start, labels.boxes, labels.start, labels.boxes)
     feet, cover = labels.boxes[:, 1] + labels.boxes[:, 3], np.zeros(len(labels))
     np.maximum.at(cover, contacts.a, contacts.a_covered * (feet[contacts.b] > feet[contacts.a]))
+    return cover
+
+
+def detected(labels: Tracks, fps: float, random: Generator, *, misses_small: bool = False) -> Detections:
+    """A detector that jitters, and misses objects at random, for a while, and behind others."""
+    cover = _cover(labels)
     by_object = np.argsort(labels.identity, kind="stable")
     jitter, fading = np.empty((len(labels), 4)), np.empty(len(labels))
     jitter[by_object] = _wandering(random, jitter.shape, _between(random, 0.3, 3))
     fading[by_object] = _wandering(random, fading.shape, _between(random, 0.1, 1) * fps)
-    odds = random.uniform(1, 3.5) + random.uniform(1, 2.5) * fading - random.uniform(3, 7) * cover**2
+    odds = random.uniform(1, 6) + random.uniform(1, 2.5) * fading - random.uniform(4, 9) * cover**2
+    if misses_small and len(labels):
+        size = np.log(labels.boxes[:, 2:]).mean(axis=1)
+        odds -= random.uniform(0, 5) * np.exp((size.min() - size) / random.uniform(0.15, 0.5))
     scores = 1 / (1 + np.exp(-odds - random.normal(0, 0.6, len(odds))))
     jitter *= _between(random, 0.01, 0.06) * (1.8 - scores[:, None])
     sizes = labels.boxes[:, 2:] * np.exp(1.5 * jitter[:, 2:])

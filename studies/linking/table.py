@@ -15,7 +15,7 @@ from scipy.stats import sem
 import vmtune
 from studies.label_free.variants import video_of
 from studies.linking.fitting import fit
-from studies.linking.scenes import DOMAINS, domain_of, load_scenes, may_be_fitted_on
+from studies.linking.scenes import DOMAINS, domain_of, load_scenes, may_be_fitted_on, usual_tracks
 from vmtune.arrays import Floats
 from vmtune.cli.display import show_table
 from vmtune.linking.engine import Policy
@@ -67,7 +67,7 @@ if __name__ == "__main__":
         "video": [videos.index(video_of(scene.name)) % FOLDS for scene in scenes],
         "domain": [DOMAINS.index(domain_of(scene)) for scene in scenes],
     }
-    usual = np.array([figures(scene, vmtune.track(scene)) for scene in scenes])
+    usual = np.array([figures(scene, usual_tracks(scene)) for scene in scenes])
     ours = held_out(scenes, parts[sys.argv[1]])
     show_table(
         ("domain", "scenes", "default IDF1", "IDF1", "HOTA", "MOTA", "lose over 2"),

@@ -32,7 +32,7 @@ def trained(
     examples: Choices | Placings, random: Generator, steps: int, width: int, names: tuple[str, ...]
 ) -> Network:
     """AdamW, with a rate that falls to nothing."""
-    limits = np.quantile(examples.features[::3], [0.0005, 0.9995], axis=0).astype(np.float32)
+    limits = np.quantile(examples.features[::19], [0.0005, 0.9995], axis=0).astype(np.float32)
     features = examples.features.clip(*limits)
     mean, spread = features.mean(axis=0), features.std(axis=0) + np.float32(0.02)
     features = (features - mean) / spread
@@ -48,10 +48,11 @@ def trained(
         for layer in layers[:-1]:
             inputs.append(np.maximum(inputs[-1] @ layer[:-1] + layer[-1], 0))
         slope = slope_of(inputs[-1] @ layers[-1][:-1] + layers[-1][-1]).astype(np.float32)
+        slope[np.abs(slope) < 1e-12] = 0  # subnormal numbers would slow the products several times
         rate = RATE * min(step / 50, 1 - step / (steps + 1))
         for layer, given, moment in reversed(list(zip(layers, inputs, moments))):
             gradient = np.vstack([given.T @ slope, slope.sum(axis=0)])
-            slope = (slope @ layer[:-1].T) * (given > 0)
+            slope = (slope @ layer[:-1].T) * (given > 0) if layer is not layers[0] else slope
             _descend(layer, gradient, moment, step, rate)
     layers[0][:-1] /= spread[:, None]
     layers[0][-1] -= mean @ layers[0][:-1]

@@ -96,6 +96,7 @@ def test_a_config_brings_its_embedder_and_refuses_another(filmed, tmp_path, cli,
     cli(
         "tune",
         filmed,
+        "--tracker=deepsort",
         "--reid",
         "reid.onnx",
         "--reid-order",

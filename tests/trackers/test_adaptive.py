@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 import vmtune
+from studies.label_free.variants import doubled_boxes
 from tests.trackers.scenes import frames_by_track, scene_of, walker
 from vmtune import Adaptive, InputError
+from vmtune.linking.calibration import Calibration
 from vmtune.simulation.square import simulate
 
 
@@ -157,3 +159,50 @@ def test_a_tuned_config_runs_live_at_its_frame_rate(square, tmp_path):
     given = (found.rows_of(frame) for frame in range(square.length))
     shown = [live.update(found.boxes[own], found.scores[own], found.embeddings[own]).boxes for own in given]
     np.testing.assert_array_equal(np.concatenate(shown), tracker.track(square).boxes)
+
+
+def test_it_is_the_tracker_where_none_is_named(square):
+    np.testing.assert_array_equal(rows(vmtune.track(square)), rows(Adaptive().track(square)))
+
+
+def test_a_stored_calibration_gives_the_tracks_that_were_scored(square, tmp_path):
+    result = vmtune.tune(square, trials=4, split="none", out=tmp_path, report=False)
+    stored = vmtune.read_config(tmp_path / "best.yaml")
+    assert stored.calibration == Adaptive().calibrated_on(square).calibration != Calibration()
+    assert idf1(square, stored) == result.tuned.score
+
+
+def test_a_calibration_is_dropped_at_another_frame_rate(square):
+    best = vmtune.tune(square, trials=1, split="none", objective="est-idf1").best
+    slow = replace(square, fps=square.fps / 3)
+    np.testing.assert_array_equal(rows(vmtune.track(slow, best)), rows(Adaptive().track(slow)))
+
+
+@pytest.mark.parametrize("text", ["calibration: {stride: -1}", "calibration: 3", "conventions: {bias: .nan}"])
+def test_damaged_learned_values_are_named(tmp_path, text):
+    (tmp_path / "c.yaml").write_text(f"tracker: adaptive\n{text}")
+    with pytest.raises(InputError, match=f"delete the {text.split(':')[0]}"):
+        vmtune.read_config(tmp_path / "c.yaml")
+
+
+def relabelled(scene):
+    """Only the left of the image counts, and boxes are drawn a third wider."""
+    labels = scene.labels.where(scene.labels.boxes[:, 0] < scene.size[0] / 2)
+    boxes = labels.boxes + labels.boxes[:, 2:3] * [-1 / 6, 0, 1 / 3, 0]
+    return replace(scene, labels=replace(labels, boxes=boxes))
+
+
+def test_the_conventions_of_labels_carry_to_other_footage(square):
+    taught, later = Adaptive().taught_by([relabelled(square)]), relabelled(simulate(seed=6, people=20))
+    assert taught.conventions.shift[2] == pytest.approx(np.log(4 / 3), abs=0.06)
+    assert idf1(later, taught) > idf1(later, Adaptive()) + 8
+    live, found = taught.live(fps=later.fps), later.detections
+    given = (found.rows_of(frame) for frame in range(later.length))
+    shown = [live.update(found.boxes[own], found.scores[own], found.embeddings[own]).boxes for own in given]
+    np.testing.assert_array_equal(np.concatenate(shown), taught.track(later).boxes)
+
+
+def test_most_second_boxes_on_an_object_are_not_shown(square):
+    doubled = doubled_boxes(square, np.random.default_rng(0), 0.5)
+    more = len(Adaptive().track(doubled)) - len(Adaptive().track(square))
+    assert more < 0.2 * (len(doubled.detections) - len(square.detections))

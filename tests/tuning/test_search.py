@@ -75,5 +75,11 @@ def test_tpe_keeps_what_it_has_learned_when_it_forgets(scene, monkeypatch):
 
 
 def test_sqe_leaves_bridging_alone(scene):
-    assert "max_coast" in vmtune.tune(scene, objective="est-idf1", trials=2, split="none").ranges
-    assert "max_coast" not in vmtune.tune(scene, objective="sqe", trials=2, split="none").ranges
+    assert (
+        "max_coast"
+        in vmtune.tune(scene, tracker="deepsort", objective="est-idf1", trials=2, split="none").ranges
+    )
+    assert (
+        "max_coast"
+        not in vmtune.tune(scene, tracker="deepsort", objective="sqe", trials=2, split="none").ranges
+    )

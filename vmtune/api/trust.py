@@ -57,7 +57,7 @@ def trust(
 
     Args:
         scenes: Labelled scenes.
-        tracker: A tracker's name, or `file.py:Class`. By default each scene decides.
+        tracker: A tracker's name, or `file.py:Class`. By default it is `adaptive`.
         objectives: The label-free objectives to check. By default they are all that a scene allows.
         trials: The settings that each search tries.
         seed: The same seed gives the same result.

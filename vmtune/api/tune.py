@@ -67,7 +67,7 @@ def tune(
     Args:
         scenes: A scene's folder, a folder of scenes, a loaded scene, or a list of these.
         tracker: A name, `auto` to compare them all, `file.py:Class`, or the settings to beat.
-            By default it is DeepSORT where there are embeddings, and otherwise ByteTrack.
+            By default it is `adaptive`.
         baseline: A config with the settings to beat.
         start: An earlier run or its folder. The search stays near its result, and reports any drift.
         target: The library whose behaviour and parameters to tune, such as `ultralytics`.

@@ -17,7 +17,7 @@ def choose_tracker(
     target: str | None = None,
     allow_code: bool = False,
 ) -> Tracker | None:
-    """The tracker that was asked for, or None where the scene is to decide.
+    """The tracker that was asked for, or None where none was.
 
     Only a tracker without any settings has its defaults fitted to a scene. Settings mean the same on each.
     """
@@ -45,7 +45,12 @@ def choose_tracker(
     return chosen
 
 
-def default_tracker(*, has_embeddings: bool) -> Tracker:
+def default_tracker() -> Tracker:
+    return make_tracker("adaptive")
+
+
+def usual_tracker(*, has_embeddings: bool) -> Tracker:
+    """What a user would otherwise run."""
     return make_tracker("deepsort" if has_embeddings else "bytetrack")
 
 

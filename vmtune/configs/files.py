@@ -16,8 +16,9 @@ from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.user.unloaded import UnloadedTracker
 
 FORMAT = 2
-"""Format 2 adds `tuned_for`. A config without that is written as format 1."""
-KEYS = ("format", "tracker", "target", "digest", "parameters", "tuned_for", "embedder")
+"""Format 2 adds `tuned_for` and what was learned. A config without those is written as format 1."""
+LEARNED = ("calibration", "conventions")
+KEYS = ("format", "tracker", "target", "digest", "parameters", "tuned_for", "embedder", *LEARNED)
 
 
 def read_config(
@@ -60,7 +61,7 @@ def config_text(tracker: Tracker) -> str:
             {key: value},
             sort_keys=False,
             allow_unicode=True,
-            default_flow_style=None if key == "tuned_for" else False,
+            default_flow_style=None if key in ("tuned_for", *LEARNED) else False,
         )
         for key, value in to_config(tracker).items()
     )
@@ -73,6 +74,8 @@ def to_config(tracker: Tracker) -> dict[str, Any]:
         embedder = conditions.pop("embedder", None)
         config |= {"format": FORMAT, "tuned_for": conditions} if conditions else {}
         config |= {"embedder": embedder} if embedder else {}
+    for name, learned in tracker.learned_values().items():
+        config |= {"format": FORMAT, name: learned.model_dump(mode="json", exclude_none=True)}
     return config
 
 
@@ -97,7 +100,8 @@ def from_config(config: Any) -> Tracker:
         }
         return validated(UnloadedTracker, stored | {"tuned_for": conditions})
     tracker = make_tracker(name, str(config["target"]) if config.get("target") else None)
-    return tracker.changed(**tracker.parameter_values() | {"tuned_for": conditions} | parameters)
+    learned = {name: config[name] for name in LEARNED if config.get(name)}
+    return tracker.changed(**tracker.parameter_values() | learned | {"tuned_for": conditions} | parameters)
 
 
 def _conditions(config: dict[str, Any]) -> Conditions | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from vmtune.loading import SceneFiles
-from vmtune.loading.embedders import with_embedder
+from vmtune.loading.embedders import with_embedder, with_preferred_embedder
 from vmtune.scene import Scene
 from vmtune.trackers import Tracker
 from vmtune.trackers.core.conditions import Conditions
@@ -19,6 +19,8 @@ def source_for(tracker: Tracker | None, source: Source) -> Source:
     tuned_for.check_class(Conditions(object_class=source.object_class))
     if tracker.needs_embeddings:
         source = cast(Source, with_embedder(source, tuned_for.embedder, "these settings"))
+    elif isinstance(source, SceneFiles):
+        source = cast(Source, with_preferred_embedder(source, tuned_for.embedder))
     if isinstance(source, Scene) or not tuned_for.chosen_class:
         return source
     return replace(

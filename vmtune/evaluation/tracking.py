@@ -24,7 +24,7 @@ def track(
     Args:
         scene: A scene's folder, its `SceneFiles`, or a loaded scene.
         tracker: Settings, or a name or `file.py:Class` for defaults that suit the scene's scores.
-            By default it is DeepSORT where there are embeddings, and otherwise ByteTrack.
+            By default it is `adaptive`.
         config: A file of settings, such as a run's `best.yaml`.
         target: The library to track as. The config may then be that library's own.
         allow_code: Run the Python file that the config names.
@@ -35,11 +35,8 @@ def track(
     Example:
         >>> tracks = vmtune.track("SCENE", config="run/best.yaml")
     """
-    chosen = choose_tracker(tracker, config, target=target, allow_code=allow_code)
-    loaded = load(
-        source_for(chosen, one_source(scene)), labels=False, analyse=chosen is None or uses_footage(chosen)
-    )
-    chosen = chosen or default_tracker(has_embeddings=loaded.detections.embeddings is not None)
+    chosen = choose_tracker(tracker, config, target=target, allow_code=allow_code) or default_tracker()
+    loaded = load(source_for(chosen, one_source(scene)), labels=False, analyse=uses_footage(chosen))
     if chosen.follows_camera and loaded.camera_motion is None:
         doubt(f"follow_camera is on, but {loaded.name} has no footage, so its camera is taken to be still")
     if not chosen.given_values():

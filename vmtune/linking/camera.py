@@ -29,7 +29,7 @@ def carry_on(clock: Record, known: Record, motion: Floats) -> None:
 @inner
 def take_out_shift(state: State, count: int) -> None:
     """Compare each tracklet with its nearest box, whether or not they will be linked."""
-    clock, known, offsets, found = state.clock[0], state.calibration[0], state.tallies, 0
+    clock, known, offsets, found = state.clock[0], state.calibration[0], state.offsets, 0
     for slot in state.order[: clock.live]:
         tracklet = state.tracklets[slot]
         if tracklet.last != clock.frame - 1 or tracklet.last_strength < 0.3:

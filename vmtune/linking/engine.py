@@ -9,6 +9,10 @@ from vmtune.kernels.geometry import rounded
 from vmtune.kernels.jit import inner, kernel
 from vmtune.linking import camera, following, motion, tracklets
 from vmtune.linking.appearance import take_in_looks
+from vmtune.linking.calibration import Calibration
+from vmtune.linking.conventions import Conventions, as_labelled
+from vmtune.linking.features import SHOW
+from vmtune.linking.measures import shape_at
 from vmtune.linking.network import Networks
 from vmtune.linking.relinking import relink
 from vmtune.linking.showing import show
@@ -19,20 +23,6 @@ from vmtune.scene import Scene
 HORIZON_SECONDS = 0.7
 """How far ahead the motion models are tested, besides one frame."""
 FIRST_ROOM = 64
-PRIORS = {
-    "step_error": 0.06,
-    "drift": 0.25,
-    "stride": 0.2,
-    "own_distance": 0.3,
-    "other_distance": 0.8,
-    "own_spread": 0.15,
-    "other_spread": 0.15,
-    "lasting": 0.7,
-    "flicker": 0.02,
-    "newcomers": 0.5,
-    "recovered": 0.5,
-}
-"""Where the calibration starts. Each counts for a few samples only."""
 NO_CLASSES, NO_VECTORS, NO_MOTION = np.empty(0, np.int64), np.empty((0, 0), np.float32), np.empty(0)
 
 
@@ -69,56 +59,74 @@ class Linked(NamedTuple):
     ids: Ints
     source: Ints
     classes: Ints
+    odds: Floats
+    """The log odds by which each row is shown."""
+    features: Vectors
+    """What those were judged by, where that was asked for."""
+
+    def with_rows(self, rows: Ints | slice) -> "Linked":
+        columns: tuple[np.ndarray, ...] = self[1:]
+        return Linked(self.start, *[column[rows] for column in columns])
 
 
 class Policy(NamedTuple):
     """What cannot be measured: how the user weighs one kind of mistake against another."""
 
     min_confidence: float = 0.5
-    min_coast_confidence: float = 0.55
-    min_link_confidence: float = 0.6
+    min_coast_confidence: float = 0.65
+    min_link_confidence: float = 0.55
     max_lost: float = 5.0
 
 
 class Linker:
     """It takes a clip at once or a frame at a time, and gives the same rows either way."""
 
-    def __init__(self, networks: Networks, fps: float, policy: Policy) -> None:
+    def __init__(
+        self,
+        networks: Networks,
+        fps: float,
+        policy: Policy,
+        calibration: Calibration | None = None,
+        conventions: Conventions | None = None,
+    ) -> None:
         self.networks, self.state = networks, State.empty(FIRST_ROOM, 0)
-        clock, known = self.state.clock, self.state.calibration
+        clock = self.state.clock
         clock["fps"], clock["horizon"] = fps, max(2, round(HORIZON_SECONDS * fps))
-        clock["show_odds"], clock["coast_odds"], clock["link_odds"] = _log_odds(policy[:3])
+        clock["show_odds"], clock["coast_odds"], clock["link_odds"] = log_odds_of(policy[:3])
         clock["patience"] = policy.max_lost
-        for name, value in PRIORS.items():
-            known[name] = value
+        (calibration or Calibration()).start(self.state.calibration)
+        if conventions:
+            conventions.start(self.state.conventions)
 
-    def link(self, frames: Frames) -> Linked:
-        length, frame = len(frames.start) - 1, 0
+    def link(self, frames: Frames, *, with_features: bool = False) -> Linked:
+        length, frame, width = len(frames.start) - 1, 0, len(SHOW) * with_features
         if frames.vectors.shape[1] > self.state.looks.shape[2]:
             self.state = self.state.grown(len(self.state.order), frames.vectors.shape[1])
-        linked = _empty(length, frames.start[-1] - frames.start[0] + len(self.state.order))
+        linked = _empty(length, frames.start[-1] - frames.start[0] + len(self.state.order), width)
         while (frame := _link_frames(self.state, self.networks, frames, linked, frame)) < length:
             needed = self.state.clock[0]["live"] + frames.start[frame + 1] - frames.start[frame]
             if needed > len(self.state.order):
                 self.state = self.state.grown(2 * needed, self.state.looks.shape[2])
-            used, old = linked.start[frame], linked
-            if used + needed > len(linked.ids):
-                linked = _empty(length, 2 * (used + needed))._replace(start=old.start)
-                for new_column, column in zip(linked[1:], old[1:]):
-                    new_column[:used] = column[:used]
-        rows = slice(linked.start[-1])
-        return Linked(
-            linked.start, linked.boxes[rows], linked.ids[rows], linked.source[rows], linked.classes[rows]
-        )
+            if linked.start[frame] + needed > len(linked.ids):
+                linked = linked.with_rows(np.arange(2 * (linked.start[frame] + needed)) % len(linked.ids))
+        return linked.with_rows(slice(linked.start[-1]))
 
 
-def _log_odds(chances: tuple[float, ...]) -> Floats:
+def log_odds_of(chances: tuple[float, ...]) -> Floats:
     with np.errstate(divide="ignore"):
         return np.log(chances) - np.log1p(np.negative(chances))
 
 
-def _empty(length: int, rows: int) -> Linked:
-    return Linked(np.zeros(length + 1, np.int64), np.empty((rows, 4)), *np.empty((3, rows), np.int64))
+def _empty(length: int, rows: int, width: int) -> Linked:
+    return Linked(
+        np.zeros(length + 1, np.int64),
+        np.empty((rows, 4)),
+        np.empty(rows, np.int64),
+        np.empty(rows, np.int64),
+        np.empty(rows, np.int64),
+        np.empty(rows),
+        np.empty((rows, width), np.float32),
+    )
 
 
 @kernel
@@ -164,12 +172,13 @@ def _advance(state: State, networks: Networks, frames: Frames, frame: int) -> No
 @inner
 def _report(state: State, linked: Linked, frame: int, first_row: int) -> None:
     row = linked.start[frame]
-    for shown in state.shows.rows[: state.clock[0].shows]:
+    for index, shown in enumerate(state.shows.rows[: state.clock[0].shows]):
         if shown.id:
-            left, top, right, bottom = shown.box[0], shown.box[1], shown.box[2], shown.box[3]
-            for side, value in enumerate(rounded((left, top, right - left, bottom - top))):
+            for column in range(linked.features.shape[1]):
+                linked.features[row, column] = state.shows.matrix[index, column]
+            for side, value in enumerate(rounded(as_labelled(state.conventions[0], shape_at(shown.box)))):
                 linked.boxes[row, side] = value
-            linked.ids[row], linked.classes[row] = shown.id, shown.kind
+            linked.ids[row], linked.classes[row], linked.odds[row] = shown.id, shown.kind, shown.counted
             linked.source[row] = NONE if shown.sighting == NONE else first_row + shown.sighting
             row += 1
     linked.start[frame + 1] = row

@@ -1,4 +1,4 @@
-"""The inputs of the three networks. Distances are in box sizes, or relative to the scene's own errors."""
+"""The inputs of the networks. Distances are in box sizes, or relative to the scene's own errors."""
 
 import numpy as np
 
@@ -21,6 +21,7 @@ STEP = _features(
     "strength strength_change rank overlap covered",
     "box_rival track_rival",
     "has_looks look look_odds look_last",
+    "crowding",
 )
 """Does a box continue a tracklet that was seen a moment ago?"""
 
@@ -34,6 +35,7 @@ LINK = _features(
     "later_boxes later_seconds later_strength later_overlap later_margin later_realness step_chance",
     "scene_newcomers scene_drift scene_course scene_recovered",
     "has_looks look look_odds look_own look_across look_weight later_look_weight scene_looks",
+    "same_neighbour shelter presence deficit crowding later_crowding growth",
 )
 """Is a tracklet the same object as one that ended before it began?"""
 
@@ -43,5 +45,6 @@ SHOW = _features(
     "strength mean_strength identity_strength rank lasting overlap covered hiding",
     "margin size usual_width usual_height error surprise speed link_odds realness is_opening",
     "scene_recovered scene_strength growth resting",
+    "crowding seniority twin_odds smallness deficit shelter aspect",
 )
 """Is a tracklet's box in this frame, seen or predicted, on a real object?"""

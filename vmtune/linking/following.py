@@ -65,6 +65,7 @@ def follow(state: State, network: Network, count: int) -> None:
     for edge in state.edges[:edges]:
         if edge.chosen:
             sighting, own = state.sightings[edge.row], np.exp(edge.gain)
+            sighting.lineage = state.tracklets[edge.column].lineage
             sighting.follows = state.tracklets[edge.column].serial
             sighting.step_chance = own / (
                 1 + sighting.rivals + max(state.tallies[edge.column, CLAIMS] - own, 0)
@@ -76,6 +77,10 @@ def follow(state: State, network: Network, count: int) -> None:
         learn_lasting(known, sighting, sighting.step_chance > 0.7)
         if sighting.tracklet == NONE:
             tracklets.begin(state, row)
+        tracklet = state.tracklets[sighting.tracklet]
+        tracklet.neighbour = 0 if sighting.neighbour == NONE else state.sightings[sighting.neighbour].lineage
+        if tracklet.boxes == 1:
+            tracklet.first_neighbour = tracklet.neighbour
 
 
 @inner
@@ -99,14 +104,13 @@ def _list_pairs(state: State, count: int) -> None:
     fresh, reach, stop = 0, 1.3 + 2.5 * state.calibration[0].stride, 0
     for slot in state.order[: clock.live]:
         if is_fresh(clock, state.tracklets[slot]):
-            state.columns[fresh].queue = slot
+            state.fresh[fresh] = slot
             tallies[slot, CHEAPEST], tallies[slot, SECOND], tallies[slot, CLAIMS] = np.inf, np.inf, 0.0
             fresh += 1
     for row in range(count):
         shape, first = shape_at(state.sightings[row].shape), stop
-        state.sightings[row].rivals = 0.0
-        for place in range(fresh):
-            slot = state.columns[place].queue
+        state.sightings[row].rivals, state.sightings[row].lineage = 0.0, 0
+        for slot in state.fresh[:fresh]:
             tracklet = state.tracklets[slot]
             if abs(tracklet.expected[0] - shape[0]) > 2 * reach * tracklet.unit:
                 continue
@@ -157,6 +161,7 @@ def _describe(state: State, index: int) -> None:
     features.track_rival = min(
         costs[SECOND if pair.cost <= costs[CHEAPEST] else CHEAPEST] - pair.cost, NO_RIVAL
     )
+    features.crowding = tracklet.crowding
     features.has_looks = features.look = features.look_odds = features.look_last = 0.0
     if sighting.look_weight > 0 and tracklet.look_weight > 0:
         look, looks = state.sighting_looks[pair.later], state.looks[pair.earlier]

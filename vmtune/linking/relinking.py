@@ -152,7 +152,17 @@ def _describe(state: State, index: int) -> None:
         known.newcomers,
         log(motion.expected_distance(clock, clock.horizon)),
     )
+    _describe_surroundings(state, features, earlier, later)
     _describe_looks(state, features, pair)
+
+
+@inline
+def _describe_surroundings(state: State, features: Record, earlier: Record, later: Record) -> None:
+    both = earlier.neighbour != 0 and later.first_neighbour != 0
+    features.same_neighbour = both * (1.0 if earlier.neighbour == later.first_neighbour else -0.5)
+    features.shelter, features.presence, features.deficit = earlier.shelter, earlier.presence, later.deficit
+    features.crowding, features.later_crowding = earlier.crowding, later.overlap
+    features.growth = earlier.rate[motion.SMOOTH, 3] * state.clock[0].fps
 
 
 @inline

@@ -4,10 +4,12 @@ from vmtune.arrays import NONE, Four, Record
 from vmtune.kernels.geometry import area, intersection
 from vmtune.kernels.jit import inline, inner
 from vmtune.linking import motion, tracklets
+from vmtune.linking.appearance import strangeness, stranger_odds
+from vmtune.linking.conventions import counted_odds
 from vmtune.linking.measures import averaged, log, overlap_of, shape_at, sigmoid
 from vmtune.linking.network import Networks, log_odds, output
 from vmtune.linking.sightings import in_image, margin_of
-from vmtune.linking.state import State
+from vmtune.linking.state import OWN, State
 
 COAST_SECONDS = 2.5
 
@@ -16,8 +18,11 @@ COAST_SECONDS = 2.5
 def show(state: State, networks: Networks, count: int) -> None:
     """Fill the table of shows. Rows with an id are the ones to report."""
     clock = state.clock[0]
+    known, clock.visible = state.calibration[0], 0.0
     for row in range(count):
         _weigh(state, networks, state.sightings[row].tracklet, count)
+        clock.visible += state.tracklets[state.sightings[row].tracklet].realness
+    known.crowd = averaged(known.crowd, clock.visible, min(clock.frame + 1, 1 + 5 * clock.fps))
     for slot in state.order[: clock.live]:
         tracklet = state.tracklets[slot]
         gap = clock.frame - tracklet.last
@@ -45,9 +50,13 @@ def _weigh(state: State, networks: Networks, slot: int, count: int) -> None:
         recent = min(tracklets.identity_boxes(tracklet), tracklets.RECENT)
         tracklet.realness = averaged(tracklet.realness, sigmoid(shown.odds), recent)
         tracklet.was_shown = tracklet.realness > 0.3
-    elif shown.odds < -2.5:
-        tracklet.was_shown = False
-    is_shown = shown.odds > (clock.coast_odds if gap else clock.show_odds)
+    else:
+        tracklet.shelter = averaged(tracklet.shelter, state.shows.named[clock.shows].covered, gap)
+        tracklet.presence, tracklet.was_shown = sigmoid(shown.odds), shown.odds > -2.5
+    shown.counted = counted_odds(
+        state.conventions[0], shown.odds, state.shows.matrix[clock.shows], shape_at(shown.box)
+    )
+    is_shown = shown.counted > (clock.coast_odds if gap else clock.show_odds)
     shown.id = _id_of(state, slot) if is_shown else 0
     clock.shows += 1
 
@@ -106,8 +115,9 @@ def _describe(state: State, features: Record, tracklet: Record, shape: Four, cou
         features.rank, features.lasting, features.hiding = sighting.rank, sighting.lasting, 0.0
         features.overlap, features.covered = sighting.overlap, sighting.covered
     else:
-        features.rank = features.lasting = 0.5
+        features.rank, features.lasting = tracklet.rank, 0.5
         _describe_cover(state, features, in_image(clock, shape), count)
+    _describe_surroundings(state, features, tracklet, shape)
     features.margin, features.size = (
         max(margin_of(clock, known, shape), -1.5),
         (shape[2] + shape[3]) / 2 - known.usual_size,
@@ -127,6 +137,31 @@ def _describe(state: State, features: Record, tracklet: Record, shape: Four, cou
         tracklet.realness * (gap > 0),
         tracklet.born == 0 and clock.frame < 3,
     )
+
+
+@inline
+def _describe_surroundings(state: State, features: Record, tracklet: Record, shape: Four) -> None:
+    known = state.calibration[0]
+    features.crowding, features.shelter = tracklet.crowding, tracklet.shelter
+    features.smallness = min((shape[2] + shape[3]) / 2 - known.least_size, 1.5)
+    features.aspect = tracklet.mean_width - tracklet.mean_height
+    features.seniority = features.twin_odds = 0.0
+    if tracklet.last < state.clock[0].frame:
+        features.deficit = (known.crowd - state.clock[0].visible) / (1 + known.crowd) ** 0.5
+        return
+    features.deficit = tracklet.deficit / (1 + 0.1 * tracklets.identity_boxes(tracklet))
+    sighting = state.sightings[tracklet.sighting]
+    if (
+        sighting.overlap > 0.2
+    ):  # SQE's test for duplicates: two tracks whose distances are those of one object
+        slot = state.sightings[sighting.neighbour].tracklet
+        other = state.tracklets[slot]
+        features.seniority = sighting.overlap * min(
+            max(log(tracklets.identity_boxes(other) / tracklets.identity_boxes(tracklet)), -3), 3
+        )
+        if other.look_weight > 0 and tracklet.look_weight > 0:
+            strange = strangeness(state, state.looks[slot, OWN], state.looks[sighting.tracklet, OWN])
+            features.twin_odds = -stranger_odds(known, strange)
 
 
 @inline

@@ -5,7 +5,7 @@ import numpy as np
 from vmtune.arrays import NONE, Floats, Four, Ints, Record, Records
 from vmtune.kernels.geometry import area, box_at, corners, intersection, touch
 from vmtune.kernels.jit import inline, inner
-from vmtune.linking.measures import averaged, corners_of
+from vmtune.linking.measures import averaged, corners_of, overlap_of
 from vmtune.linking.state import REMEMBERED_SCORES, SCORE_BANDS
 
 SCORE_STRIDE = 7
@@ -39,11 +39,16 @@ def describe_boxes(
         sighting.tracklet, sighting.follows, sighting.step_chance = NONE, NONE, 0.0
         sighting.margin = _margin(known, corners(box_at(boxes, row)))
         _place_score(sighting, known, scores[row])
-        _measure_crowding(sighting, known, row, boxes, scores)
         known.sized += 1
         known.strength = averaged(known.strength, sighting.strength, known.sized)
         size = (sighting.shape[2] + sighting.shape[3]) / 2
         known.usual_size = averaged(known.usual_size, size, known.sized)
+        known.least_size += (
+            ((size > known.least_size) - 0.95) * (0.02 + 3 / (known.sized + 5))
+            if known.sized > 1
+            else size - 0.5
+        )
+    _measure_crowding(sightings, count, boxes, scores)
     return count
 
 
@@ -92,16 +97,24 @@ def learn_lasting(known: Record, sighting: Record, is_lasting: bool) -> None:
 
 
 @inline
-def _measure_crowding(sighting: Record, known: Record, row: int, boxes: Floats, scores: Floats) -> None:
-    own, overlap, covered = corners(box_at(boxes, row)), 0.0, 0.0
-    for other_row in range(len(boxes)):
-        other = corners(box_at(boxes, other_row))
-        if touch(own, other) and other_row != row and not _is_faint(known, scores[other_row]):
-            shared = intersection(own, other)
-            overlap = max(overlap, shared / (area(own) + area(other) - shared + 1e-30))
-            if scores[other_row] > scores[row]:
-                covered = max(covered, shared / (area(own) + 1e-30))
-    sighting.overlap, sighting.covered = overlap, covered
+def _measure_crowding(sightings: Records, count: int, boxes: Floats, scores: Floats) -> None:
+    for index in range(count):
+        sighting = sightings[index]
+        sighting.overlap, sighting.covered, sighting.neighbour = 0.0, 0.0, NONE
+        own = corners(box_at(boxes, sighting.row))
+        for other_index in range(index):
+            other = sightings[other_index]
+            box = corners(box_at(boxes, other.row))
+            if touch(own, box):
+                overlap, shared = overlap_of(own, box), intersection(own, box)
+                if overlap > sighting.overlap:
+                    sighting.overlap, sighting.neighbour = overlap, other_index
+                if overlap > other.overlap:
+                    other.overlap, other.neighbour = overlap, index
+                if scores[other.row] > scores[sighting.row]:
+                    sighting.covered = max(sighting.covered, shared / (area(own) + 1e-30))
+                elif scores[other.row] < scores[sighting.row]:
+                    other.covered = max(other.covered, shared / (area(box) + 1e-30))
 
 
 @inline

@@ -33,7 +33,8 @@ def _record(floats: str, integers: str = "", **arrays: tuple[int, ...]) -> Recor
 CALIBRATION = _record(
     "strength steps probes stride strides right bottom usual_size sized shared together apart "
     "own_distance own_spread own_pairs other_distance other_spread other_pairs embedded "
-    "flicker flickers losses recovered returns newcomers",
+    "flicker flickers losses recovered returns newcomers crowd "
+    "least_size",
     "scored",
     step_error=(MODELS, 4),
     drift=(MODELS, 4),
@@ -45,7 +46,7 @@ CALIBRATION = _record(
 """What has been measured of the scene. Most values are running means, each beside its count."""
 
 CLOCK = _record(
-    "fps show_odds coast_odds link_odds patience",
+    "fps show_odds coast_odds link_odds patience visible",
     "frame live sightings serials ids rows steps links shows horizon",
     camera=(2,),
     pan=(2,),
@@ -55,7 +56,7 @@ CLOCK = _record(
 
 SIGHTING = _record(
     "unit strength rank lasting overlap covered margin look_weight step_chance rivals",
-    "kind tracklet follows band row",
+    "kind tracklet follows band row neighbour lineage",
     shape=SHAPE,
 )
 """One of the frame's boxes."""
@@ -63,9 +64,11 @@ SIGHTING = _record(
 TRACKLET = _record(
     "unit strength last_strength first_strength overlap first_overlap margin first_margin "
     "error surprise step_chance link_odds realness look_weight identity_weight "
-    "past_boxes past_strength past_width past_height mean_width mean_height speed course estranged",
+    "past_boxes past_strength past_width past_height mean_width mean_height speed course estranged "
+    "rank crowding shelter presence deficit",
     "serial lineage id own_id first last born boxes first_row last_row kind votes "
-    "predecessor successor follows is_open weighed probe_due anchored rested sighting was_shown doubted",
+    "predecessor successor follows is_open weighed probe_due anchored rested sighting was_shown doubted "
+    "neighbour first_neighbour",
     value=(MODELS, 4),
     rate=(MODELS, 4),
     covariance=(MODELS, 3),
@@ -80,8 +83,16 @@ TRACKLET = _record(
 )
 """A run of boxes whose links were all sure. Fields that start with `past` sum up its predecessors."""
 
+TRAITS = ("is_seen", "size", "speed", "strength", "covered", "margin", "resting", "identity_boxes", "seconds")
+"""The features by which labels may tell the objects that count from the others."""
+GRID = (7, 9)
+"""Rows and columns of points across the image."""
+CONVENTIONS = _record("bias", "is_learned", weights=(len(SHOW),), places=GRID, image=(2,), shift=SHAPE)
+
 PAIR = _record("cost odds standing", "earlier later earlier_row later_row lineage")
-SHOWN = _record("odds standing", "id lineage sighting kind slot row", box=SHAPE, shape=SHAPE, choices=(3, 4))
+SHOWN = _record(
+    "odds counted standing", "id lineage sighting kind slot row", box=SHAPE, shape=SHAPE, choices=(3, 4)
+)
 
 
 class Table(NamedTuple):
@@ -100,6 +111,7 @@ class Table(NamedTuple):
 class State(NamedTuple):
     clock: Records
     calibration: Records
+    conventions: Records
     look_statistics: Vectors
     """The embeddings' mean, their variance within one object, and the weight that follows from it."""
     tracklets: Records
@@ -113,8 +125,11 @@ class State(NamedTuple):
     shows: Table
     edges: Records
     columns: Records
+    fresh: Ints
+    """The slots of the tracklets that were seen a moment ago."""
     tallies: Vectors
-    """Scratch, with a row for each tracklet."""
+    offsets: Vectors
+    """How far each of those is from its nearest box, and how far that is usual."""
     hidden: Vectors
     """Scratch for the networks."""
 
@@ -123,6 +138,7 @@ class State(NamedTuple):
         return State(
             np.zeros(1, CLOCK),
             np.zeros(1, CALIBRATION),
+            np.zeros(1, CONVENTIONS),
             np.zeros((3, dimensions), np.float32),
             np.zeros(room, TRACKLET),
             np.zeros((room, 3, dimensions), np.float32),
@@ -134,6 +150,8 @@ class State(NamedTuple):
             Table.empty(room, SHOWN, SHOW),
             np.zeros(room * max(STEP_CANDIDATES, OFFERS), EDGE),
             np.zeros(room, COLUMN),
+            np.zeros(room, np.int64),
+            np.zeros((room, 3), np.float32),
             np.zeros((room, 3), np.float32),
             np.zeros((3, 128), np.float32),
         )
@@ -144,4 +162,4 @@ class State(NamedTuple):
         state.tracklets[:held], state.order[:held] = self.tracklets, self.order
         if dimensions == self.looks.shape[2]:
             state.looks[:held], state.look_statistics[:] = self.looks, self.look_statistics
-        return state._replace(clock=self.clock, calibration=self.calibration)
+        return state._replace(clock=self.clock, calibration=self.calibration, conventions=self.conventions)

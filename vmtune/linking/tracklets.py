@@ -69,6 +69,9 @@ def begin(state: State, row: int) -> None:
         tracklet.first_shape[axis] = sighting.shape[axis]
     for offer in range(OFFERS):
         tracklet.offer_odds[offer] = 0.0
+    known = state.calibration[0]
+    tracklet.crowding = sighting.overlap
+    tracklet.deficit = (known.crowd - clock.visible) / (1 + known.crowd) ** 0.5
     motion.start(tracklet, shape_at(sighting.shape))
     _drop_anchor(clock, tracklet)
     _come_to_rest(clock, tracklet)
@@ -83,9 +86,9 @@ def extend(state: State, slot: int, row: int) -> None:
     if is_settled:
         motion.learn_errors(clock, known, tracklet, shape, gap)
     _follow(clock, tracklet, shape_at(tracklet.expected), shape, gap, state.sightings[row].strength)
+    _take(state, slot, row)
     if is_settled and tracklet.probe_due <= clock.frame:
         motion.send_probe(clock, tracklet)
-    _take(state, slot, row)
     is_clear = tracklet.boxes > 1 + 0.2 * clock.fps and tracklet.overlap < 0.4
     if is_clear or tracklet.past_boxes == 0 or clock.frame - tracklet.anchored > OPEN_SECONDS * clock.fps:
         _drop_anchor(clock, tracklet)
@@ -136,6 +139,10 @@ def _take(state: State, slot: int, row: int) -> None:
     tracklet.strength = averaged(tracklet.strength, sighting.strength, count)
     tracklet.mean_width = averaged(tracklet.mean_width, sighting.shape[2], count)
     tracklet.mean_height = averaged(tracklet.mean_height, sighting.shape[3], count)
+    tracklet.crowding = averaged(
+        tracklet.crowding, sighting.overlap, min(identity_boxes(tracklet), 2 + clock.fps)
+    )
+    tracklet.rank, tracklet.shelter, tracklet.presence = sighting.rank, sighting.covered, 0.0
     # Boyer and Moore's vote keeps the class of most boxes in one counter.
     if tracklet.votes == 0:
         tracklet.kind = sighting.kind
@@ -161,6 +168,9 @@ def adopt(state: State, slot: int, earlier_slot: int) -> None:
     if tracklet.step_chance > 0.5 and tracklet.follows == earlier.serial and tracklet.past_boxes >= 3:
         motion.learn_errors(clock, state.calibration[0], tracklet, shape_at(tracklet.first_shape), gap)
     _follow(clock, tracklet, expected, shape_at(tracklet.first_shape), gap, tracklet.strength)
+    tracklet.crowding = earlier.crowding + (tracklet.overlap - earlier.crowding) / min(
+        identity_boxes(tracklet), 2 + clock.fps
+    )
     if tracklet.past_boxes >= 3 and tracklet.probe_due <= clock.frame:
         motion.send_probe(clock, tracklet)
     _copy_anchor(tracklet, earlier)
@@ -241,18 +251,30 @@ def _learn_returns(clock: Record, known: Record, state: State, tracklet: Record)
     ):
         known.returns = min(known.returns + 1, 100.0)
         known.newcomers = averaged(known.newcomers, is_new, known.returns + 4)
+    if is_lost:
+        earlier = state.tracklets[tracklet.predecessor]
+        if tracklet.first - earlier.last > 1 + 0.2 * clock.fps and _is_established(clock, earlier):
+            _count_loss(known, earlier, True)
+
+
+@inline
+def _is_established(clock: Record, tracklet: Record) -> bool:
+    return tracklet.realness > 0.6 and identity_boxes(tracklet) > 1 + 0.7 * clock.fps
+
+
+@inline
+def _count_loss(known: Record, tracklet: Record, is_back: bool) -> None:
+    if tracklet.margin > 0.1:
+        known.losses = min(known.losses + 1, 100.0)
+        known.recovered = averaged(known.recovered, is_back, known.losses + 3)
 
 
 @inline
 def _learn_recovery(clock: Record, known: Record, state: State, tracklet: Record) -> None:
     """Of the objects that vanish in mid-image, how many are back a while later?"""
-    if clock.frame - tracklet.last != int(OPEN_SECONDS * clock.fps) + 1 or tracklet.margin < 0.1:
-        return
-    is_back = tracklet.successor != NONE
-    was_gone = not is_back or state.tracklets[tracklet.successor].first - tracklet.last > 1 + 0.2 * clock.fps
-    if was_gone and tracklet.realness > 0.6 and identity_boxes(tracklet) > clock.fps:
-        known.losses = min(known.losses + 1, 100.0)
-        known.recovered = averaged(known.recovered, is_back, known.losses + 3)
+    is_due = clock.frame - tracklet.last == int(OPEN_SECONDS * clock.fps) + 1
+    if is_due and tracklet.successor == NONE and _is_established(clock, tracklet):
+        _count_loss(known, tracklet, False)
 
 
 @inline

@@ -1,9 +1,9 @@
 """Settings belong to the embedder that they were tuned on."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
-from vmtune.errors import InputError
+from vmtune.errors import InputError, doubt
 from vmtune.footage.options import GIVEN, JOINT, Reid, identity
 from vmtune.loading.files import SceneFiles
 from vmtune.scene import Scene
@@ -38,3 +38,20 @@ def with_embedder(source: SceneFiles | Scene, record: Any, config: object) -> Sc
             "use the same one, or tune again"
         )
     return source
+
+
+def with_preferred_embedder(files: SceneFiles, record: Any) -> SceneFiles:
+    """For settings that suit any embedder: use the recorded one where the scene leaves the choice open."""
+    if (
+        not record
+        or record.get("model") in (GIVEN, JOINT)
+        or not files.footage
+        or files.reid
+        or files.embeddings
+    ):
+        return files
+    try:
+        return cast(SceneFiles, with_embedder(files, record, "these settings"))
+    except InputError as error:
+        doubt(f"{error}; going on with the footage's colours, which --reid overrides")
+        return files

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vmtune.configs.choosing import AUTO, candidate_trackers, choose_tracker, default_tracker
+from vmtune.configs.choosing import AUTO, candidate_trackers, choose_tracker, default_tracker, usual_tracker
 from vmtune.configs.names import with_code
 from vmtune.errors import InputError, notice
 from vmtune.runs.options import Options
@@ -18,7 +18,7 @@ class TrackerChoice:
 
     options: Options
     baseline: Tracker | None
-    """It is None where the scenes decide."""
+    """It is None where the user names none."""
     start: Tracker | None
 
     @staticmethod
@@ -33,6 +33,8 @@ class TrackerChoice:
             start = chosen = choose_tracker(start, target=options.target)
         if options.offline and chosen and chosen.target:
             raise InputError(f"{chosen.target} has no offline steps to export: leave out --offline")
+        if options.offline and chosen and not chosen.takes_steps:
+            raise InputError(f"{chosen.name} has no offline steps: leave out --offline")
         return TrackerChoice(options, chosen, start)
 
     def for_scenes(
@@ -40,7 +42,9 @@ class TrackerChoice:
     ) -> tuple[list[Tracker], Tracker | None]:
         """Return the trackers to search, with the baseline first, and the settings to search near."""
         options, start = self.options, self.start and _start_for(self.start, now, profile)
-        first = self.baseline or default_tracker(has_embeddings=has_embeddings)
+        first = self.baseline or (
+            usual_tracker(has_embeddings=has_embeddings) if options.offline else default_tracker()
+        )
         first = start if start and first is self.start else first.converted_to(now)
         trackers = (
             candidate_trackers(first, has_embeddings=has_embeddings) if options.tracker == AUTO else [first]

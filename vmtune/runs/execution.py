@@ -116,7 +116,8 @@ def _result(
     )
 
     def deployable(tracker: Tracker) -> Tracker:
-        own = {"embedder": embedder if tracker.needs_embeddings else None, "boxes": float("inf")}
+        has_embedder = tracker.needs_embeddings or tracker.gains_from_footage
+        own = {"embedder": embedder if has_embedder else None, "boxes": float("inf")}
         return tracker.pinned().changed(tuned_for=conditions.model_copy(update=own))
 
     def scored(trial: Trial, **changes: Any) -> Trial:

@@ -99,7 +99,7 @@ def begin(folder: Path, header: RunHeader, inputs: Sequence[Path], *, force: boo
 def finish(folder: Path, result: Tuning) -> None:
     """The result is written last, since it marks the run as finished."""
     replace_text(folder / BEST, config_text(result.best))
-    if result.verdict == "keep" and result.changes:
+    if result.verdict == "keep" and result.tuned.tracker != result.baseline.tracker:
         replace_text(folder / TUNED, config_text(result.tuned.tracker))
     for place, trial in enumerate(result.front, 1):
         replace_text(folder / FRONT / f"{place}.yaml", config_text(trial.tracker))

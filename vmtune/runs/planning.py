@@ -91,6 +91,8 @@ def plan_run(
         now = Conditions.pooled([scene.conditions for scene in scenes])
         trackers, start = asked.for_scenes(now, profile, has_embeddings=_share_embeddings(scenes))
         candidates = [tracker.fitted_to(profile) for tracker in trackers]
+        if len(scenes) == 1:  # a calibration belongs to one camera
+            candidates = [_calibrated(own, scorer, scenes[0].whole, asked) for own in candidates]
         baseline_counts = _try_baseline(scorer, scenes, candidates[0], broken)
         if len(baseline_counts) == len(scenes):
             break
@@ -106,6 +108,12 @@ def plan_run(
     )
     videos = group_videos(scenes, options.groups)
     return Plan(options, header, scorer, scenes, broken, candidates, videos, *_folds(videos, options))
+
+
+def _calibrated(tracker: Tracker, scorer: Scorer, whole: Clip, asked: TrackerChoice) -> Tracker:
+    """A baseline with a calibration stays as the user runs it, unless it comes from another site."""
+    is_kept = "calibration" in tracker.learned_values() and asked.baseline is not asked.start
+    return tracker if is_kept or not tracker.learned else tracker.calibrated_on(scorer.cut(whole))
 
 
 def _function_digests(goal: Goal, baseline: list[ClipCounts]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from itertools import chain
 
 from vmtune.footage.store import key_of
 from vmtune.objectives.goal import Trial, total
+from vmtune.objectives.labelled import LabelledMeasure
 from vmtune.runs.folder import JOURNAL, SCORE_LOG
 from vmtune.runs.planning import Plan
 from vmtune.scene.profile import Profile
@@ -80,11 +81,13 @@ def _objectives(plan: Plan, parts: Sequence[Sequence[Clip]]) -> Iterator[list[Ob
             profiles[clip] = Profile.of(clip.cut_from(scorer.scene(clip.scene)))
         profile = Profile.pooled([profiles[clip] for clip in clips])
         counts = total(to_beat[clip][0] for clip in clips)
-        spaces = (_space(plan, candidate, profile) for candidate in plan.candidates)
+        spaces = (_space(plan, candidate, profile, clips) for candidate in plan.candidates)
         yield [Objective.on_clips(scorer, clips, space, counts, frames) for space in spaces]
 
 
-def _space(plan: Plan, candidate: Tracker, profile: Profile) -> Space:
+def _space(plan: Plan, candidate: Tracker, profile: Profile, clips: Sequence[Clip]) -> Space:
     space = Space.around(candidate, profile, plan.options.limits, plan.scorer.goal.objective.blind_to)
+    if isinstance(plan.scorer.goal.objective, LabelledMeasure):
+        space = space.taught_by(map(plan.scorer.cut, clips))
     start = plan.header.settings.start
     return space.starting_from(start, profile) if start and type(start) is type(candidate) else space

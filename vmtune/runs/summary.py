@@ -105,6 +105,11 @@ class Summary:
             description = getattr(after.parameters().get(name), "description", None) or ""
             texts = [(setting_text(value), self._in_seconds(after, name, value)) for value in values]
             changes.append(Change(name, description.split("\n")[0].replace("`", ""), texts))
+        if (taught := after.learned_values().get("conventions")) != before.learned_values().get(
+            "conventions"
+        ):
+            meaning = "Which objects the labels count, and how they draw a box."
+            changes.append(Change("conventions", meaning, [("-", ""), ("learned" if taught else "-", "")]))
         return changes
 
     def settings_table(self) -> FigureTable:

@@ -34,6 +34,12 @@ class Searcher:
             return [tracker.parameter_values() for tracker in self.objective.space.first_trials[:left]]
         return self._sampler.ask(left) if self._sampler and left > 0 else []
 
+    def trackers_of(self, asked: list[Values]) -> list[Tracker]:
+        space = self.objective.space
+        if not self.trials:
+            return space.first_trials[: len(asked)]
+        return [(space.taught or space.baseline).changed(**values) for values in asked]
+
     def tell(self, trials: list[Trial]) -> None:
         self.trials += trials
         if self._sampler and len(self.trials) < self._planned:
@@ -48,9 +54,8 @@ def run_searches(
 
     def ask(searcher: Searcher) -> None:
         if asked := searcher.ask():
-            objective = searcher.objective
-            trackers = [objective.baseline.changed(**values) for values in asked]
-            batch = log.recall(searcher.name, objective.baseline) or objective.submit(trackers)
+            trackers = searcher.trackers_of(asked)
+            batch = log.recall(searcher.name, searcher.trackers_of) or searcher.objective.submit(trackers)
             running.append((searcher, asked, trackers, batch))
 
     for searcher in searchers:

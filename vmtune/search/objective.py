@@ -28,7 +28,7 @@ class Objective:
 
     Args:
         scenes: A scene's folder, a folder of scenes, a loaded scene, or a list of these.
-        tracker: A name, `file.py:Class`, or the settings to start from. By default the scenes decide.
+        tracker: A name, `file.py:Class`, or the settings to start from. By default it is `adaptive`.
         measure: A name such as `hota`, or a function of the scene and the tracks. By default it is `idf1`,
             or `est-idf1` without labels.
         fix: Values for parameters that are taken out of the search.
@@ -53,7 +53,7 @@ class Objective:
         ranges: Mapping[str, tuple[float, float]] | None = None,
         steps: bool = True,
     ) -> None:
-        chosen, limits = choose_tracker(tracker), Limits(fix or {}, ranges or {}, steps)
+        chosen, limits = choose_tracker(tracker) or default_tracker(), Limits(fix or {}, ranges or {}, steps)
         sources = [source_for(chosen, source) for source in files_or_scenes(scenes)]
         goal = Goal.of([measure] if measure else [], labelled=all(one.labels is not None for one in sources))
         scorer = Scorer(sources, goal, Threads(1), EventFiles())
@@ -63,7 +63,6 @@ class Objective:
             conditions.append(Conditions.of(scene))
             clips.append(Clip(index, 0, scene.length))
         profile = Profile.pooled(profiles)
-        chosen = chosen or default_tracker(has_embeddings=profile.negative_distance is not None)
         baseline = limits.applied_to([chosen.converted_to(Conditions.pooled(conditions))])[0].fitted_to(
             profile
         )

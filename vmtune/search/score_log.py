@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict, deque
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,21 +18,21 @@ class ScoreLog:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self._batches: dict[str, deque[list[Any]]] = defaultdict(deque)
+        self._batches: dict[str, deque[tuple[Any, Any]]] = defaultdict(deque)
         if path and path.exists():
             with path.open("r+b") as file:
                 sound = 0
                 with suppress(ValueError, TypeError):  # from a torn line on, the work is done again
                     while (line := file.readline()).endswith(b"\n"):
                         search, values, scores = json.loads(line)
-                        self._batches[search].append([*zip(values, scores)])
+                        self._batches[search].append((values, scores))
                         sound += len(line)
                 file.truncate(sound)
 
-    def recall(self, search: str, baseline: Tracker) -> list[Trial]:
+    def recall(self, search: str, trackers_of: Callable[[list[Values]], list[Tracker]]) -> list[Trial]:
         """Take the search's next batch from the log, which gives none once it has caught up."""
-        batch = self._batches[search].popleft() if self._batches[search] else []
-        return [Trial(baseline.changed(**values), *scores) for values, scores in batch]
+        values, scores = self._batches[search].popleft() if self._batches[search] else ([], [])
+        return [Trial(tracker, *own) for tracker, own in zip(trackers_of(values), scores)]
 
     def record(self, search: str, values: list[Values], trials: list[Trial]) -> None:
         if self._path:

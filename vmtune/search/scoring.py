@@ -71,6 +71,10 @@ class Scorer:
                 self._scenes[index] = load_it if is_held else self._spill.put(load_it(), resident=resident)
             return self._scenes[index]()
 
+    def cut(self, clip: Clip, *, every_frame: bool = False) -> Scene:
+        scene = clip.cut_from(self.scene(clip.scene))
+        return scene if every_frame else with_short_gaps(scene, clip.warmup_frames)
+
     def busy_frames(self, clip: Clip) -> int:
         """The length by which a total, such as id switches, is scaled from a clip to all the footage."""
         gaps = self.long_gaps.get(clip.scene, ())
@@ -140,11 +144,8 @@ class Scorer:
         return index in self._resident
 
     def _clip(self, clip: Clip, *, every_frame: bool = False) -> Any:
-        def cut() -> Scene:
-            scene = clip.cut_from(self.scene(clip.scene))
-            return scene if every_frame else with_short_gaps(scene, clip.warmup_frames)
-
         if (clip, every_frame) not in self._clips:
+            cut = partial(self.cut, clip, every_frame=every_frame)
             self._clips[clip, every_frame] = self.workers.send(cut, resident=self._is_resident(clip.scene))
         return self._clips[clip, every_frame]
 

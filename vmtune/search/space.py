@@ -1,6 +1,6 @@
 """A tracker's search space on some scenes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -10,6 +10,7 @@ from optuna.distributions import BaseDistribution
 from pydantic.fields import FieldInfo
 
 from vmtune.arrays import Floats
+from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
 from vmtune.search.axes import ChoiceAxis, NumberAxis, SearchAxis
 from vmtune.search.limits import Limits, types_of
@@ -30,6 +31,9 @@ class Space:
     """An earlier result, near which the search stays."""
     extra_trials: tuple[Tracker, ...] = ()
     """These are tried after the baseline, and before any that a sampler proposes."""
+
+    taught: Tracker | None = None
+    """The baseline with the conventions of the training labels. Proposed values are then applied to it."""
 
     @staticmethod
     def around(
@@ -52,9 +56,13 @@ class Space:
         extra = tuple(tracker for tracker in (near, defaults) if tracker != self.baseline)
         return replace(self, start=near, extra_trials=extra)
 
+    def taught_by(self, scenes: Iterable[Scene]) -> "Space":
+        taught = self.baseline.taught_by(scenes)
+        return self if taught == self.baseline else replace(self, taught=taught)
+
     @property
     def first_trials(self) -> list[Tracker]:
-        return [self.baseline, *self.extra_trials]
+        return [self.baseline, *self.extra_trials, *filter(None, [self.taught])]
 
     @cached_property
     def region(self) -> tuple[Floats, Floats, Floats]:

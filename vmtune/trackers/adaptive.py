@@ -1,16 +1,32 @@
 """The tracker that calibrates itself. `vmtune.linking` does the work."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from vmtune.errors import doubt
-from vmtune.linking.engine import NO_CLASSES, NO_MOTION, NO_VECTORS, Frames, Linker, Policy
+from vmtune.arrays import NONE
+from vmtune.errors import doubt, notice
+from vmtune.linking.calibration import Calibration
+from vmtune.linking.conventions import Conventions
+from vmtune.linking.engine import (
+    NO_CLASSES,
+    NO_MOTION,
+    NO_VECTORS,
+    Frames,
+    Linked,
+    Linker,
+    Policy,
+    log_odds_of,
+)
 from vmtune.linking.network import Networks, fitted_networks
+from vmtune.linking.teaching import learn_conventions
 from vmtune.scene import Scene, Tracks
+from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.core.live import (
     Shown,
     check_dimensions,
@@ -25,6 +41,10 @@ from vmtune.trackers.ranges import Search, Share
 
 ASSUMED_FPS = 30.0
 USUAL = Policy()
+LEAST_SEARCHED = 0.2
+SAME_RATE = 0.2
+_PASSES: WeakKeyDictionary[Scene, list[tuple[Networks, tuple[Any, ...], Linked]]] = WeakKeyDictionary()
+"""The last two passes over each scene that is still in use."""
 
 
 class Adaptive(Tracker):
@@ -32,40 +52,104 @@ class Adaptive(Tracker):
 
     name = "adaptive"
     gains_from_footage = True
+    learned = ("calibration", "conventions")
 
-    min_confidence: Annotated[Share, Search(0.2, 0.8)] = USUAL.min_confidence
+    min_confidence: Annotated[Share, Search(LEAST_SEARCHED, 0.8)] = USUAL.min_confidence
     """Least chance that a detected box is on a real object, for it to be shown."""
-    min_coast_confidence: Annotated[Share, Search(0.2, 0.95)] = USUAL.min_coast_confidence
+    min_coast_confidence: Annotated[Share, Search(LEAST_SEARCHED, 0.95)] = USUAL.min_coast_confidence
     """The same for the predicted box of a hidden object; 1 shows none."""
-    min_link_confidence: Annotated[float, Field(gt=0, lt=1), Search(0.3, 0.8)] = USUAL.min_link_confidence
+    min_link_confidence: Annotated[float, Field(gt=0, lt=1)] = USUAL.min_link_confidence
     """Least chance that a new track is a lost one and not a newcomer, for it to take that id."""
-    max_lost: Annotated[float, Field(ge=0, le=3600), Search(1, 16, log=True)] = USUAL.max_lost
+    max_lost: Annotated[float, Field(ge=0, le=3600)] = USUAL.max_lost
     """Seconds for which a lost object that moved is remembered."""
 
+    calibration: Calibration | None = None
+    conventions: Conventions | None = None
+
     def make_engine(self) -> "AdaptiveEngine":
-        return AdaptiveEngine(fitted_networks(), Policy(**self.parameter_values()))
+        policy = Policy(**self.parameter_values())
+        return AdaptiveEngine(fitted_networks(), policy, self.calibration, self.conventions)
+
+    def calibrated_on(self, scene: Scene) -> Self:
+        return self.changed(calibration=self.make_engine().calibration_after(scene))
+
+    def taught_by(self, scenes: Iterable[Scene]) -> Self:
+        engine = self.make_engine()
+        return self.changed(conventions=learn_conventions(scenes, engine.networks, engine.policy))
+
+    @property
+    def reads_scores(self) -> bool:
+        return self.calibration is not None
+
+    def converted_to(self, now: Conditions) -> Self:
+        converted, then = super().converted_to(now), self.tuned_for
+        if then is None:
+            return converted
+        is_resized = bool(then.sizes and now.sizes) and then.sizes != now.sizes
+        is_retimed = bool(then.fps and now.fps) and abs(now.fps[0] / then.fps[0] - 1) > SAME_RATE
+        if self.calibration and (is_resized or is_retimed or then.score_conflict(now)):
+            notice(
+                "the calibration is for another frame rate, image size or score scale, so adaptive starts cold"
+            )
+            converted = converted.changed(calibration=None)
+        if self.conventions and is_resized:
+            converted = converted.changed(
+                conventions=self.conventions.model_copy(update={"image": now.sizes[0]})
+            )
+        return converted
 
 
 @dataclass(frozen=True)
 class AdaptiveEngine:
     networks: Networks
     policy: Policy
+    calibration: Calibration | None = None
+    conventions: Conventions | None = None
 
     def track(self, scene: Scene) -> Tracks:
-        linked = Linker(self.networks, scene.fps, self.policy).link(Frames.of(scene))
-        return Tracks(
+        seen, hidden = self.policy.min_confidence, self.policy.min_coast_confidence
+        linked = self._linked(scene, min(seen, hidden, LEAST_SEARCHED))
+        least = log_odds_of((seen, hidden))
+        tracks = Tracks(
             start=linked.start,
             boxes=linked.boxes,
-            identity=linked.ids - 1,
-            ids=np.arange(linked.ids.max(initial=0)) + 1,
+            identity=linked.ids,
+            ids=NO_CLASSES,
             source=linked.source,
             classes=None if scene.detections.classes is None else linked.classes,
-        )
+        ).where(linked.odds > np.where(linked.source == NONE, least[1], least[0]))
+        return _numbered_as_shown(tracks)
 
     def live(self, fps: float | None) -> "LiveAdaptive":
         if fps is None:
             doubt(f"adaptive takes the stream to have {ASSUMED_FPS:g} frames a second: give live(fps=)")
-        return LiveAdaptive(Linker(self.networks, fps or ASSUMED_FPS, self.policy))
+        return LiveAdaptive(self._linker(fps or ASSUMED_FPS, self.policy))
+
+    def calibration_after(self, scene: Scene) -> Calibration:
+        linker = self._linker(scene.fps, self.policy._replace(min_confidence=1, min_coast_confidence=1))
+        linker.link(Frames.of(scene))
+        return Calibration.of(linker.state.calibration)
+
+    def _linker(self, fps: float, policy: Policy) -> Linker:
+        return Linker(self.networks, fps, policy, self.calibration, self.conventions)
+
+    def _linked(self, scene: Scene, least: float) -> Linked:
+        """What is shown changes no link, so the trials of a search share one pass over a clip."""
+        policy = self.policy._replace(min_confidence=least, min_coast_confidence=least)
+        key, passes = (policy, self.calibration, self.conventions), _PASSES.get(scene, [])
+        for networks, own_key, linked in passes:
+            if networks is self.networks and own_key == key:
+                return linked
+        linked = self._linker(scene.fps, policy).link(Frames.of(scene))
+        _PASSES[scene] = [*passes[-1:], (self.networks, key, linked)]
+        return linked
+
+
+def _numbered_as_shown(tracks: Tracks) -> Tracks:
+    first_row = np.full(tracks.identity.max(initial=0) + 1, len(tracks))
+    np.minimum.at(first_row, tracks.identity, np.arange(len(tracks)))
+    identity = first_row.argsort(kind="stable").argsort()[tracks.identity]
+    return replace(tracks, identity=identity, ids=np.arange(identity.max(initial=-1) + 1) + 1)
 
 
 class LiveAdaptive:

@@ -1,6 +1,6 @@
 """A tracker is its settings: one declaration gives each its default, limits, search range and help."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -50,6 +50,8 @@ class Tracker(BaseModel):
     takes_steps: ClassVar[bool] = False
     gains_from_footage: ClassVar[bool] = False
     """Whether it uses embeddings and the camera's motion where there are any, without needing them."""
+    learned: ClassVar[tuple[str, ...]] = ()
+    """These fields hold what tuning measured. They are no parameters, and a config has them as keys of their own."""
 
     added_steps: Steps = Field(default_factory=Steps)
     """Their parameters are given and shown beside the tracker's own, which replace those of the same name."""
@@ -88,11 +90,10 @@ class Tracker(BaseModel):
         self.added_steps.refuse_looking_ahead()
         now = validated(Conditions, {"fps": () if fps is None else fps, "sizes": (size,) if size else ()})
         rates = now.fps or (self.tuned_for.fps if self.tuned_for else ())
-        live = self.converted_to(now).make_engine().live(rates[0] if len(rates) == 1 else None)
+        converted = self.converted_to(now)
+        live = converted.make_engine().live(rates[0] if len(rates) == 1 else None)
         return (
-            GuardedLive(live, self.tuned_for, reads_scores=bool(self.score_settings()))
-            if self.tuned_for
-            else live
+            GuardedLive(live, self.tuned_for, reads_scores=converted.reads_scores) if self.tuned_for else live
         )
 
     def converted_to(self, now: Conditions) -> Self:
@@ -112,10 +113,17 @@ class Tracker(BaseModel):
     def changed(self, **values: Any) -> Self:
         """Return a validated copy with other values, as in `tracker.changed(max_age=60)`."""
         try:
-            return self.model_validate(self.given_values() | {"tuned_for": self.tuned_for} | values)
+            return self.model_validate(
+                self.given_values() | self.learned_values() | {"tuned_for": self.tuned_for} | values
+            )
         except ValidationError as error:
             fault = error.errors()[0]
             key = next((part for part in fault["loc"] if part != "added_steps"), "settings")
+            if key in self.learned:
+                place = " ".join(map(str, fault["loc"]))
+                raise InputError(
+                    f"{place}: {fault['msg'].lower()}; delete the {key}, or tune again"
+                ) from None
             if fault["type"] == "extra_forbidden":
                 raise unknown(
                     f"{self.target or ''} {self.name} parameter".lstrip(), key, self.parameters()
@@ -148,6 +156,18 @@ class Tracker(BaseModel):
     @property
     def follows_camera(self) -> bool:
         return False
+
+    @property
+    def reads_scores(self) -> bool:
+        return bool(self.score_settings())
+
+    def calibrated_on(self, scene: Scene) -> Self:
+        """Return settings that start from what can be measured on this camera's footage."""
+        return self
+
+    def taught_by(self, scenes: Iterable[Scene]) -> Self:
+        """Return settings that follow the conventions of these scenes' labels."""
+        return self
 
     def origin(self) -> dict[str, str]:
         """The keys by which a config finds this tracker again."""
@@ -191,7 +211,11 @@ class Tracker(BaseModel):
     @cache
     def parameters(cls) -> dict[str, FieldInfo]:
         """The declarations, in the order in which users see them: the tracker's own, then the steps'."""
-        own = {name: field for name, field in cls.model_fields.items() if name not in Tracker.model_fields}
+        own = {
+            name: field
+            for name, field in cls.model_fields.items()
+            if name not in (*Tracker.model_fields, *cls.learned)
+        }
         steps = Steps.model_fields if cls.takes_steps else {}
         return {name: own[name] for name in own if name not in steps} | {
             name: own.get(name, field) for name, field in steps.items()
@@ -217,11 +241,14 @@ class Tracker(BaseModel):
 
     def given_values(self) -> Values:
         """The parameters that were set, as opposed to left at their defaults."""
-        own = self.model_fields_set.difference(Tracker.model_fields)
+        own = self.model_fields_set.difference(Tracker.model_fields, self.learned)
         steps = self.added_steps
         return {name: vars(steps)[name] for name in steps.model_fields_set} | {
             name: vars(self)[name] for name in own
         }
+
+    def learned_values(self) -> Values:
+        return {name: vars(self)[name] for name in self.learned if vars(self)[name]}
 
     def pinned(self) -> Self:
         """Return a copy in which every value counts as given, so that it means the same on any scene."""
@@ -268,7 +295,7 @@ class Tracker(BaseModel):
         return hash(self._key())
 
     def _key(self) -> tuple[Any, ...]:
-        return *self.origin().values(), frozenset(self.model_dump().items())
+        return *self.origin().values(), frozenset(self.model_dump().items()), *self.learned_values().values()
 
     def __repr_args__(self) -> Any:
         return self.model_dump().items()

@@ -1,0 +1,117 @@
+"""Learning a camera's conventions from its labels."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from vmtune.arrays import NONE, Flags, Floats
+from vmtune.linking.calibration import readable
+from vmtune.linking.conventions import SUREST, Conventions
+from vmtune.linking.engine import Frames, Linker, Policy
+from vmtune.linking.features import SHOW
+from vmtune.linking.matching import is_lasting_match, matched_labels
+from vmtune.linking.network import Networks
+from vmtune.linking.state import GRID, TRAITS
+from vmtune.scene import Role, Scene
+
+UNITS = np.array([1, 0.6, 1.2, 0.3, 0.5, 0.5, 1, 1.5, 1])
+"""About how much each of `TRAITS` varies."""
+PRIOR_SECONDS = 8.0
+"""A weight is held to 0 as firmly as by an object that is seen for so long."""
+PRIOR_OBJECTS = 3
+PLACE_UNIT = 0.6
+FAINTEST = 0.05
+MOST_ROWS = 20_000
+"""Of one scene. More would only cost memory, since neighbouring frames are alike."""
+
+
+class _Examples(NamedTuple):
+    traits: Floats
+    centres: Floats
+    odds: Floats
+    counts: Flags
+    seconds: Floats
+    """The time that each row stands for."""
+    shifts: Floats
+    objects: Floats
+
+
+def learn_conventions(scenes: Iterable[Scene], networks: Networks, policy: Policy) -> Conventions | None:
+    """Places are learned only where all the scenes are clips of one camera."""
+    parts, images = [], set()
+    for scene in scenes:
+        if scene.labels is not None and len(scene.labels) and len(scene.detections):
+            parts.append(_examples(scene, networks, policy))
+            images.add((scene.name, scene.size))
+    if not any(len(part.shifts) for part in parts):
+        return None
+    found = _Examples(*map(np.concatenate, zip(*parts)))
+    image = images.pop()[1] if len(images) == 1 else None
+    inputs = [np.ones((len(found.odds), 1)), found.traits / UNITS]
+    if image:
+        inputs.append(_near_points(found.centres / image) / PLACE_UNIT)
+    bias, weights, places = np.split(_logistic(np.hstack(inputs), found), [1, 1 + len(TRAITS)])
+    objects = found.objects.sum()
+    return Conventions(
+        shift=readable((np.median(found.shifts, axis=0) * objects / (objects + PRIOR_OBJECTS)).round(4)),
+        bias=round(bias[0], 3),
+        weights=dict(zip(TRAITS, (weights / UNITS).round(3).tolist())),
+        image=image or (1, 1),
+        places=(places.reshape(GRID) / PLACE_UNIT).round(2).tolist() if image else None,
+    )
+
+
+def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
+    linker = Linker(
+        networks, scene.fps, policy._replace(min_confidence=FAINTEST, min_coast_confidence=FAINTEST)
+    )
+    linked, labels = linker.link(Frames.of(scene), with_features=True), scene.require_labels()
+    boxes, priority = linked.boxes, 0.3 * np.tanh(linked.odds / 3)
+
+    label = matched_labels(labels, linked.start, boxes, 0.4, priority)
+    is_sure = (label != NONE) & (linked.odds > 0) & (linked.source != NONE)
+    own, true = boxes[is_sure], labels.boxes[label[is_sure]]
+    shifts = np.hstack([(_centres(true) - _centres(own)) / own[:, 2:], np.log(true[:, 2:] / own[:, 2:])])
+    objects = len(np.unique(labels.identity[label[is_sure]]))
+
+    shift = np.median(shifts, axis=0) if objects else np.zeros(4)
+    sizes = boxes[:, 2:] * np.exp(shift[2:])
+    moved = np.hstack([_centres(boxes) + shift[:2] * boxes[:, 2:] - sizes / 2, sizes])
+    label = matched_labels(labels, linked.start, moved, 0.5, priority)
+    stride = 1 + len(boxes) // MOST_ROWS
+    rows = np.flatnonzero((label == NONE) | (labels.roles[label] == Role.SCORED))[::stride]
+    return _Examples(
+        np.column_stack([linked.features[rows].view(SHOW)[name] for name in TRAITS]),
+        _centres(boxes[rows]),
+        linked.odds[rows].clip(None, SUREST),
+        is_lasting_match(labels, label, linked.ids)[rows],
+        np.full(len(rows), stride / scene.fps),
+        shifts[::stride],
+        np.array([objects]),
+    )
+
+
+def _centres(boxes: Floats) -> Floats:
+    return boxes[:, :2] + boxes[:, 2:] / 2
+
+
+def _near_points(places: Floats) -> Floats:
+    """Each place's bilinear weights on the grid."""
+    down, across = (
+        (1 - np.abs(shares.clip(0, 1)[:, None] * (points - 1) - np.arange(points))).clip(0)
+        for shares, points in zip(places.T[::-1], GRID)
+    )
+    return (down[:, :, None] * across[:, None]).reshape(len(places), -1)
+
+
+def _logistic(inputs: Floats, found: _Examples) -> Floats:
+    """Newton's method for a ridge logistic regression that starts from the network's odds."""
+    weights, prior = np.zeros(inputs.shape[1]), PRIOR_SECONDS * np.eye(inputs.shape[1])
+    for _ in range(10):
+        chance = (1 + np.tanh((found.odds + inputs @ weights) / 2)) / 2
+        curvature = (inputs.T * found.seconds * np.maximum(chance * (1 - chance), 0.05)) @ inputs + prior
+        weights += np.linalg.solve(
+            curvature, inputs.T @ (found.seconds * (found.counts - chance)) - prior @ weights
+        )
+    return weights
