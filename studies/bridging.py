@@ -43,7 +43,7 @@ def gains(paths, constants):
 
 
 if __name__ == "__main__":
-    from studies.label_free.variants import video_of
+    from studies.variants import video_of
 
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         runs = list(pool.map(partial(gains, sys.argv[1:]), CANDIDATES))

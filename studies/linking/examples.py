@@ -6,17 +6,40 @@ from numpy.random import Generator
 from scipy.stats import rankdata
 
 from studies.linking.losses import Choices, Placings
-from vmtune.arrays import NONE, Floats, Ints, Vectors
+from vmtune.arrays import NONE, Flags, Floats, Ints, Vectors
+from vmtune.linking.calibration import Calibration
 from vmtune.linking.engine import Frames, Linker, Policy
 from vmtune.linking.matching import is_lasting_match, matched_labels
 from vmtune.linking.network import Networks
+from vmtune.linking.state import Table
 from vmtune.scene import Labels, Role, Scene
 
 RECALL = 2.0
 """The seconds over which an id comes to belong to the object that it is shown on."""
+WARM_SHARE = 0.5
+"""Of the passes, which start from a stored calibration as a tuned config does."""
 CLEARLY_NOT = -5.5
 STEPS, LINKS, SHOWS = 1200, 3000, 2000
 """About how many decisions of each kind one pass over a scene gives."""
+
+
+class Decisions:
+    """One of the engine's tables, frame after frame."""
+
+    def __init__(self) -> None:
+        self._rows: list[bytes] = []  # NumPy is slow to join many arrays of records
+        self._features: list[Vectors] = []
+
+    def add(self, table: Table, count: int) -> None:
+        self._dtype = table.rows.dtype
+        self._rows.append(table.rows[:count].tobytes())
+        self._features.append(table.matrix[:count].copy())
+
+    def joined(self) -> tuple[np.ndarray, Vectors]:
+        return np.frombuffer(b"".join(self._rows), self._dtype), np.concatenate(self._features)
+
+    def start(self) -> Ints:
+        return np.cumsum([0, *map(len, self._features)])
 
 
 def true_objects(scene: Scene) -> Ints:
@@ -30,26 +53,22 @@ def decisions(
 ) -> tuple[Choices, Choices, Choices, Placings]:
     """Track the scene with these networks, so that the next ones learn from their mistakes."""
     linker, whole = Linker(networks, scene.fps, Policy()), Frames.of(scene)
-    tables: list[list[tuple]] = [[], [], []]
+    if random.random() < WARM_SHARE:
+        linker.link(whole)
+        linker = Linker(networks, scene.fps, Policy(), Calibration.of(linker.state.calibration))
+    tables = [Decisions() for _ in range(3)]
     serials = np.zeros(len(scene.detections), int)
     for frame in range(scene.length):
         linker.link(whole._replace(start=whole.start[frame : frame + 2]))
         state = linker.state
         for kept, name in zip(tables, ("steps", "links", "shows")):
-            table, count = getattr(state, name), state.clock[0][name]
-            kept.append((table.rows[:count].tobytes(), table.matrix[:count].copy()))
+            kept.add(getattr(state, name), state.clock[0][name])
         seen = state.sightings[: state.clock[0]["sightings"]]
         serials[whole.start[frame] + seen["row"]] = state.tracklets["serial"][seen["tracklet"]]
-    steps, links, shows = (
-        (
-            np.frombuffer(b"".join(rows for rows, _ in kept), table.rows.dtype),
-            np.concatenate([matrix for _, matrix in kept]),
-        )
-        for kept, table in zip(tables, (state.steps, state.links, state.shows))
-    )
+    steps, links, shows = (kept.joined() for kept in tables)
     own = true_objects(scene)
     followed = _followed(own, serials, max(2, round(0.3 * scene.fps)))
-    start = np.cumsum([0] + [len(matrix) for _, matrix in tables[2]])
+    start = tables[2].start()
     ids = np.zeros(len(own), int)
     seen = shows[0][shows[0]["sighting"] != NONE]
     ids[seen["row"]] = seen["lineage"]
@@ -57,8 +76,8 @@ def decisions(
     return (
         _pair_choices(*steps, followed, own, np.zeros(len(steps[0])), STEPS, random),
         _pair_choices(*links, followed, followed, worth, LINKS, random),
-        _show_choices(*shows, start, scene.require_labels(), followed, random),
-        _placings(*shows, start, scene.require_labels(), followed, random),
+        show_choices(*shows, start, scene.require_labels(), followed, random),
+        placings(*shows, start, scene.require_labels(), followed, random),
     )
 
 
@@ -110,22 +129,38 @@ def _pair_choices(
     # An object belongs to its longest track. The earlier parts of that track are neither right nor wrong.
     is_right = np.where(longest[group] == NONE, earlier == NONE, is_same & (standing == longest[group]))
     is_wrong = ~is_same | (standing < 0.3 * longest[group])
+    verdicts = is_right, is_wrong, longest[group] == NONE, later != NONE
+    return sampled_choices(pairs, features, *verdicts, count, random)
+
+
+def sampled_choices(
+    pairs: np.ndarray,
+    features: Vectors,
+    is_right: Flags,
+    is_wrong: Flags,
+    is_new: Flags,
+    is_real: Flags,
+    count: int,
+    random: Generator,
+) -> Choices:
+    """`is_new` and `is_real` are said of each pair's later side. Those neither right nor wrong are left out."""
+    group = np.unique(pairs["later_row"], return_inverse=True)[1]
     is_clear = (pairs["odds"] < CLEARLY_NOT) & (
         random.random(len(pairs)) < 0.9
     )  # most rows, and they teach little
     is_clear[np.unique(group, return_index=True)[1]] = False
     rows = np.flatnonzero(is_right | (is_wrong & ~is_clear))
     rows = rows[np.argsort(group[rows], kind="stable")]
-    group, is_right, odds = group[rows], is_right[rows], np.exp(pairs["odds"][rows].clip(-30, 30))
+    first, group = np.unique(group[rows], return_index=True, return_inverse=True)[1:]
+    is_right, odds = is_right[rows], np.exp(pairs["odds"][rows].clip(-30, 30))
     sizes = np.bincount(group)
-    none_is_right = longest[: len(sizes)] == NONE
+    none_is_right = is_new[rows[first]]
     chance = (np.bincount(group, odds * is_right) + none_is_right) / (np.bincount(group, odds) + 1)
-    is_real = np.bincount(group, later[rows] != NONE) > 0
-    interest = (0.1 + np.sqrt(np.abs(1 - chance))) * np.where(is_real, 1, 0.3)
+    interest = (0.1 + np.sqrt(np.abs(1 - chance))) * np.where(is_real[rows[first]], 1, 0.3)
     return Choices(features[rows], is_right, sizes, none_is_right, chance).sampled(interest, count, random)
 
 
-def _show_choices(
+def show_choices(
     shown: np.ndarray, features: Vectors, start: Ints, labels: Labels, followed: Ints, random: Generator
 ) -> Choices:
     boxes, is_seen = (
@@ -141,7 +176,7 @@ def _show_choices(
     return choices.sampled(0.15 + np.sqrt(np.abs(is_right - chance)), SHOWS, random)
 
 
-def _placings(
+def placings(
     shown: np.ndarray, features: Vectors, start: Ints, labels: Labels, followed: Ints, random: Generator
 ) -> Placings:
     sizes = np.exp(shown["shape"][:, 2:])

@@ -1,53 +1,80 @@
 """Rounds of tracking worse copies of the labelled scenes, and of learning from the mistakes."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from studies.label_free import variants
+from studies import variants
 from studies.linking import simulated
 from studies.linking.examples import decisions, true_objects
+from studies.linking.hindsight_examples import hindsight_decisions
 from studies.linking.losses import Placings, joined
 from studies.linking.training import linear_network, still_network, trained
-from vmtune.linking.features import LINK, SHOW, STEP
+from vmtune.arrays import Record
+from vmtune.linking.features import DRAW, JOIN, LINK, SHOW, STEP, columns_of
 from vmtune.linking.network import Networks
 from vmtune.scene import Boxes, Role, Scene
 
-ROUNDS = ((1, 1000), (1, 1000), (2, 2000), (6, 12000))
-"""The passes over the scenes in each round, and the steps of training that follow."""
+
+class Stage(NamedTuple):
+    decisions: Callable[[Scene, Networks, Generator], tuple]
+    networks: dict[str, tuple[Record, int]]
+    """Each one's features and width."""
+    rounds: tuple[tuple[int, int], ...]
+    """The passes over the scenes in each round, and the steps of training that follow."""
+
+
+ONLINE = Stage(
+    decisions,
+    {"step": (STEP, 32), "link": (LINK, 64), "show": (SHOW, 32), "place": (SHOW, 16)},
+    ((1, 1000), (1, 1000), (2, 3000), (11, 30000)),
+)
+HINDSIGHT = Stage(
+    hindsight_decisions,
+    {"join": (JOIN, 64), "keep": (DRAW, 32), "smooth": (DRAW, 16)},
+    ((1, 1500), (1, 3000), (9, 30000)),
+)
 SIMULATIONS = 3
-WIDTHS = (32, 64, 32, 16)
 MOST_BOXES = 6000
 """Of one pass, so that a long scene counts for no more than a short one."""
 PARTLY_LABELLED = ("Venice", "ETH-Bahnhof")
 """Their unlabelled people would teach that real boxes are false."""
 
 
-def fit(scenes: list[Scene], seed: int = 0) -> Networks:
+def fit(scenes: list[Scene], stages: tuple[Stage, ...] = (ONLINE, HINDSIGHT), seed: int = 0) -> Networks:
+    """The online networks come first, since hindsight learns to mend their mistakes."""
     random = np.random.default_rng(seed)
     networks = Networks(
         linear_network(STEP, -2, iou=8, look=-2),
         linear_network(LINK, -2, iou=6, step_chance=2, look=-3, seconds=-0.2),
         linear_network(SHOW, -3.5, is_seen=1, identity_strength=4, gap=-1),
         still_network(SHOW, Placings.outputs),
+        linear_network(JOIN, -3, is_online=4, look=-0.7),
+        linear_network(DRAW, -3, track_realness=5, unseen_seconds=-1),
+        still_network(DRAW, Placings.outputs),
     )
-    pools: list[list] = [[] for _ in networks]
-    for turn, (passes, steps) in enumerate(ROUNDS):
+    for stage in stages:
+        networks = _fitted(stage, networks, scenes, random)
+    return networks
+
+
+def _fitted(stage: Stage, networks: Networks, scenes: list[Scene], random: Generator) -> Networks:
+    pools: dict[str, list] = defaultdict(list)
+    for turn, (passes, steps) in enumerate(stage.rounds):
         if turn == 1:  # the start by hand makes mistakes that no fitted network will
-            pools = [[] for _ in networks]
+            pools.clear()
         for scene in chain.from_iterable(_passes(scenes, random) for _ in range(passes)):
-            found = decisions(scene, networks, random)
-            for pool, choices in zip(pools[: 2 if scene.name.startswith(PARTLY_LABELLED) else None], found):
-                pool.append(choices)
-        networks = Networks(
-            *(
-                trained(joined(pool), random, steps, width, features.names)
-                for pool, width, features in zip(pools, WIDTHS, (STEP, LINK, SHOW, SHOW))
-            )
-        )
+            for name, examples in zip(stage.networks, stage.decisions(scene, networks, random)):
+                if name in ("step", "link", "join") or not scene.name.startswith(PARTLY_LABELLED):
+                    pools[name].append(examples)
+        for name, (features, width) in stage.networks.items():
+            network = trained(joined(pools[name]), random, steps, width, columns_of(features))
+            networks = networks._replace(**{name: network})
     return networks
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import vmtune
-from vmtune.configs.choosing import usual_tracker
 from vmtune.loading import find_scenes
 from vmtune.scene import Scene, Tracks
 
@@ -27,4 +26,4 @@ def may_be_fitted_on(scene: Scene) -> bool:
 
 def usual_tracks(scene: Scene) -> Tracks:
     """The defaults that gains are measured over."""
-    return vmtune.track(scene, usual_tracker(has_embeddings=scene.detections.embeddings is not None))
+    return vmtune.track(scene, "bytetrack" if scene.detections.embeddings is None else "deepsort")

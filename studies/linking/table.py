@@ -1,6 +1,8 @@
 """The gain of `adaptive` over the defaults, by weights that never saw the scene's video, or its domain.
 
-python -m studies.linking.table video|domain SCENES...
+python -m studies.linking.table WEIGHTS video|domain|libraries|halves SCENES...
+
+WEIGHTS is a folder that keeps the weights, which are fitted where they are missing.
 """
 
 import logging
@@ -8,69 +10,109 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from scipy.stats import sem
 
 import vmtune
-from studies.label_free.variants import video_of
-from studies.linking.fitting import fit
-from studies.linking.scenes import DOMAINS, domain_of, load_scenes, may_be_fitted_on, usual_tracks
+from studies.linking.held_out import held_out_networks
+from studies.linking.scenes import DOMAINS, domain_of, load_scenes, usual_tracks
 from vmtune.arrays import Floats
 from vmtune.cli.display import show_table
 from vmtune.linking.engine import Policy
+from vmtune.linking.network import Networks
+from vmtune.linking.teaching import learn_conventions
+from vmtune.quality import Reference
 from vmtune.scene import Scene, Tracks
 from vmtune.targets import LIBRARIES
+from vmtune.trackers import TRACKERS
 from vmtune.trackers.adaptive import AdaptiveEngine
 
-FOLDS = 2
+DELAYS = (0.25, 1, 6)
 
 
-def figures(scene: Scene, tracks: Tracks) -> list[float]:
+def figures(scene: Scene, tracks: Tracks) -> Floats:
     found = vmtune.evaluate(scene, tracks)
-    return [found[name] for name in ("IDF1", "HOTA", "MOTA")]
+    return np.array([found[name] for name in ("IDF1", "HOTA", "MOTA")])
 
 
-def held_out(scenes: list[Scene], parts: list[int]) -> Floats:
-    names = sorted(set(parts))
-    seen = [[s for s, part in zip(scenes, parts) if part != name and may_be_fitted_on(s)] for name in names]
-    with ProcessPoolExecutor() as pool:
-        engines = {
-            name: AdaptiveEngine(networks, Policy()) for name, networks in zip(names, pool.map(fit, seen))
-        }
-    return np.array([figures(scene, engines[part].track(scene)) for scene, part in zip(scenes, parts)])
+def adaptive(scene: Scene, networks: Networks, delay: float = 0, **learned) -> Floats:
+    return figures(scene, AdaptiveEngine(networks, Policy(delay=delay), **learned).track(scene))
 
 
-def by_domain(scenes: list[Scene], usual: Floats, ours: Floats) -> Iterator[tuple]:
+def with_error(values: Floats) -> str:
+    values = values[~np.isnan(values)]
+    return f"{values.mean():+.2f} ± {sem(values):.2f}" if len(values) > 1 else ""
+
+
+def by_domain(scenes: list[Scene], gains: Floats) -> Iterator[tuple]:
     for domain in (*DOMAINS, "all"):
-        rows = [domain in (domain_of(scene), "all") for scene in scenes]
-        gains = (ours - usual)[rows]
-        means = (f"{mean:+.1f} ± {error:.1f}" for mean, error in zip(gains.mean(axis=0), sem(gains)))
-        yield domain, len(gains), usual[rows, 0].mean(), *means, int((gains[:, 0] < -2).sum())
+        own = gains[[domain in (domain_of(scene), "all") for scene in scenes]]
+        yield domain, len(own), *map(with_error, own.T), int((own[:, 0] < -2).sum())
 
 
-def against_libraries(scenes: list[Scene], ours: Floats) -> Iterator[tuple]:
+def gains(scenes: list[Scene], weights: list[Networks], *, with_delays: bool) -> None:
+    usual = np.array([figures(scene, usual_tracks(scene)) for scene in scenes])
+    rows = by_domain(scenes, [*map(adaptive, scenes, weights)] - usual)
+    show_table(("online", "scenes", "IDF1", "HOTA", "MOTA", "lose over 2"), list(rows))
+    if with_delays:
+        delayed = [
+            [
+                *(adaptive(scene, networks, delay)[0] for delay in DELAYS),
+                figures(scene, Reference.of(scene, networks).tracks)[0],
+            ]
+            for scene, networks in zip(scenes, weights)
+        ]
+        rows = (row[:-1] for row in by_domain(scenes, delayed - usual[:, :1]))
+        show_table(("IDF1", "scenes", *(f"{delay} s" for delay in DELAYS), "label"), list(rows))
+
+
+def libraries(scenes: list[Scene], weights: list[Networks]) -> None:
+    ours, rows = [*map(adaptive, scenes, weights)], []
     for library, target in LIBRARIES.items():
         for kind in target.trackers:
             lead = []
             for scene, own in zip(scenes, ours):
                 with suppress(vmtune.InputError):  # some need embeddings, or scores in 0..1
                     lead.append(own[0] - figures(scene, vmtune.track(scene, tracker=kind()))[0])
-            yield library, kind.name, len(lead), f"{np.mean(lead):+.1f} ± {sem(lead):.1f}"
+            rows.append((library, kind.name, len(lead), with_error(np.array(lead))))
+    show_table(("library", "tracker", "scenes", "IDF1 lead"), rows)
+
+
+def on_other_half(scene: Scene, networks: Networks) -> dict[str, float]:
+    """What each learns on one half of the scene gives on the other, less the IDF1 of a cold `adaptive`."""
+    halves, found = (scene.clip(0, scene.length // 2), scene.clip(scene.length // 2, scene.length)), []
+    names = [name for name, kind in TRACKERS.items() if kind.takes_steps]
+    for seen, unseen in (halves, halves[::-1]):
+        calibration = AdaptiveEngine(networks, Policy()).calibration_after(seen)
+        conventions = learn_conventions([seen], networks, Policy())
+        scores = {
+            "adaptive, calibrated": adaptive(unseen, networks, calibration=calibration)[0],
+            "and with conventions": adaptive(
+                unseen, networks, calibration=calibration, conventions=conventions
+            )[0],
+        } | dict.fromkeys(names, np.nan)
+        for name in names:
+            with suppress(vmtune.InputError):  # some need embeddings
+                best = vmtune.tune(seen, tracker=name, objective="idf1", split="none", jobs=1).best
+                scores[name] = figures(unseen, best.changed(tuned_for=None).track(unseen))[0]
+        found.append(np.array([*scores.values()]) - adaptive(unseen, networks)[0])
+    return dict(zip(scores, np.mean(found, axis=0)))
+
+
+def halves(scenes: list[Scene], weights: list[Networks]) -> None:
+    with ProcessPoolExecutor() as pool:
+        found = list(pool.map(on_other_half, scenes, weights))
+    rows = [(name, with_error(np.array([own[name] for own in found]))) for name in found[0]]
+    show_table(("with labels but for the first", "IDF1 over a cold adaptive"), rows)
 
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    scenes = load_scenes(sys.argv[2:])
-    videos = sorted({video_of(scene.name) for scene in scenes})
-    parts = {
-        "video": [videos.index(video_of(scene.name)) % FOLDS for scene in scenes],
-        "domain": [DOMAINS.index(domain_of(scene)) for scene in scenes],
-    }
-    usual = np.array([figures(scene, usual_tracks(scene)) for scene in scenes])
-    ours = held_out(scenes, parts[sys.argv[1]])
-    show_table(
-        ("domain", "scenes", "default IDF1", "IDF1", "HOTA", "MOTA", "lose over 2"),
-        list(by_domain(scenes, usual, ours)),
-    )
-    show_table(("library", "tracker", "scenes", "IDF1 lead"), list(against_libraries(scenes, ours)))
+    folder, part, scenes = Path(sys.argv[1]), sys.argv[2], load_scenes(sys.argv[3:])
+    weights = held_out_networks(scenes, "domain" if part == "domain" else "video", folder)
+    if part in ("video", "domain"):
+        gains(scenes, weights, with_delays=part == "video")
+    else:
+        {"libraries": libraries, "halves": halves}[part](scenes, weights)

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from studies.linking.losses import Choices, Placings
 from vmtune.arrays import Record, Vectors
+from vmtune.linking.features import columns_of
 from vmtune.linking.network import Network
 
 BATCH, RATE, DECAY = 256, 0.008, 0.15
@@ -16,11 +17,12 @@ BLUR, SCENE_BLUR = 0.08, 0.6
 
 def linear_network(features: Record, bias: float, **weights: float) -> Network:
     """A start by hand, whose mistakes the first fitted network learns from."""
-    first, second = np.zeros((len(features) + 1, 1), np.float32), np.eye(2, 1, dtype=np.float32)
+    names = columns_of(features)
+    first, second = np.zeros((len(names) + 1, 1), np.float32), np.eye(2, 1, dtype=np.float32)
     last, lift = np.zeros((2, 1), np.float32), 50  # keeps the one unit in use above its kink
-    first[:, 0] = [*(weights.get(name, 0) for name in features.names), lift]
+    first[:, 0] = [*(weights.get(name, 0) for name in names), lift]
     last[0], last[1] = 1, bias - lift
-    return Network(np.float32([[-10], [10]]).repeat(len(features), axis=1), first, second, last)
+    return Network(np.float32([[-10], [10]]).repeat(len(names), axis=1), first, second, last)
 
 
 def still_network(features: Record, outputs: int) -> Network:
@@ -29,13 +31,14 @@ def still_network(features: Record, outputs: int) -> Network:
 
 
 def trained(
-    examples: Choices | Placings, random: Generator, steps: int, width: int, names: tuple[str, ...]
+    examples: Choices | Placings, random: Generator, steps: int, width: int, names: list[str]
 ) -> Network:
     """AdamW, with a rate that falls to nothing."""
     limits = np.quantile(examples.features[::19], [0.0005, 0.9995], axis=0).astype(np.float32)
     features = examples.features.clip(*limits)
-    mean, spread = features.mean(axis=0), features.std(axis=0) + np.float32(0.02)
-    features = (features - mean) / spread
+    mean, spread = features[::7].mean(axis=0), features[::7].std(axis=0) + np.float32(0.02)
+    features -= mean
+    features /= spread
     sizes = (features.shape[1], width, width, examples.outputs)
     layers = [random.normal(0, a**-0.5, (a + 1, b)).astype(np.float32) for a, b in pairwise(sizes)]
     layers[-1] *= 0.1

@@ -60,7 +60,7 @@ def test_results_side_by_side(cli, site, tmp_path):
     assert list(printed) == ["rows"]
     assert one["detection_lag"] < five["detection_lag"] == run["detection_lag"]
     assert run["frames_per_second"] > 0
-    assert cli(*command).count("hits5") == 3
+    assert cli(*command).split("limited most by")[0].count("hits5") == 3
 
 
 def test_several_scenes_need_tracks_for_each(refused, site, tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import vmtune
-from studies.label_free.variants import doubled_boxes
+from studies.variants import doubled_boxes
 from tests.trackers.scenes import frames_by_track, scene_of, walker
 from vmtune import Adaptive, InputError
 from vmtune.linking.calibration import Calibration

@@ -54,3 +54,24 @@ def show_suspects(evaluation: "Evaluation", title: str) -> None:
         show_table((title, "ids", "frames"), rows)
         if len(suspects) > SUSPECTS_SHOWN:
             say(f"--json lists all {len(suspects)} suspects.")
+
+
+def show_limits(rows: "Sequence[EvaluationRow]") -> None:
+    """One row gets sentences, and several a table."""
+    table = []
+    for row in rows:
+        figures, limit = row.evaluation.estimates, next(iter(row.evaluation.limits), None)
+        span = "{est-IDF1-low:.0f} to {est-IDF1-high:.0f}".format(**figures) if figures else None
+        if len(rows) == 1:
+            for line in filter(
+                None, [span and f"True IDF1 is probably from {span}.", limit and f"Limited most by {limit}."]
+            ):
+                say(line)
+        elif limit:
+            table.append(
+                (f"{row.scene}, {row.tracks}", limit.cause, f"{limit.gain:+.1f}", limit.remedy, span)
+            )
+    if table:
+        columns = 4 + any(line[-1] for line in table)
+        header = ("", "limited most by", "IDF1", "with", "true IDF1")
+        show_table(header[:columns], [line[:columns] for line in table])

@@ -43,7 +43,7 @@ def show_tuning(result: "Tuning") -> None:
         if table.rows:
             show_table(*table)
     stars = ["* Scored on frames that the settings were tuned on."] * summary.has_stars
-    for line in (*stars, *summary.problems(), *summary.drift(), *summary.conclusion()):
+    for line in (*stars, *summary.problems(), *summary.drift(), *summary.limits(), *summary.conclusion()):
         say(line)
 
 

@@ -49,11 +49,6 @@ def default_tracker() -> Tracker:
     return make_tracker("adaptive")
 
 
-def usual_tracker(*, has_embeddings: bool) -> Tracker:
-    """What a user would otherwise run."""
-    return make_tracker("deepsort" if has_embeddings else "bytetrack")
-
-
 def candidate_trackers(first: Tracker, *, has_embeddings: bool) -> list[Tracker]:
     """The trackers that `auto` searches: this one, and then the others of its library that the data allow."""
     others = (kind() for name, kind in catalogue(first.target).items() if name != first.name)

@@ -12,6 +12,7 @@ from vmtune.metrics.single import SingleCounts
 
 if TYPE_CHECKING:
     from vmtune.quality import Suspect
+    from vmtune.quality.limits import Limit
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Evaluation:
     estimates: dict[str, float] = field(default_factory=dict)
     """These stand in for the counts where there are no labels."""
     suspects: "list[Suspect]" = field(default_factory=list)
+    limits: "list[Limit]" = field(default_factory=list)
+    """The causes of the errors, with the one whose remedy would help most first."""
 
     @staticmethod
     def combined(parts: "Sequence[Evaluation]") -> "Evaluation":
@@ -66,6 +69,8 @@ class Evaluation:
         }
         if self.estimates:
             content |= {"estimated": True, "suspects": [*map(asdict, self.suspects)]}
+        if self.limits:
+            content["limits"] = [limit.model_dump() | {"remedy": limit.remedy} for limit in self.limits]
         if self.events:
             content["event_confusion"] = dict(zip(("types", "true_by_reported"), self.events.matrix()))
         if curves := self.curves():

@@ -22,7 +22,7 @@ from vmtune.trackers import Tracker
 TrackSource = Tracks | Tracker | str | Path
 """A tracker is run and timed. A folder holds a file named after each scene."""
 SUMMARY = ("hota", "clear", "identity", "events")
-COMBINED = "combined"
+COMBINED, LIMITS = "combined", "limits"
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,13 @@ def diagnose(scene: SceneSource | Sequence[SceneSource], tracks: TrackSource, **
         **options: The keyword arguments of `compare`.
 
     Returns:
-        An `Evaluation`, with the figures, the curves and, without labels, the suspect tracks.
+        An `Evaluation`, with the figures, the curves, what limits the tracks and, without labels, the suspect tracks.
 
     Example:
         >>> vmtune.diagnose("SCENE", "tracks.txt").curves()["success"]
     """
-    return compare(scene, [tracks], **{"measures": "all"} | options)[-1].evaluation
+    options = {"measures": "all", "limits": True} | options
+    return compare(scene, [tracks], **options)[-1].evaluation
 
 
 def compare(
@@ -77,6 +78,7 @@ def compare(
     events: str | Path | None = None,
     true_events: str | Path | None = None,
     time_unit: str | None = None,
+    limits: bool = False,
     **criteria: Any,
 ) -> list[EvaluationRow]:
     """Score several trackers' results on the same scenes.
@@ -88,6 +90,7 @@ def compare(
         events: Event rules in place of `events.yaml`, or a folder with a file for each scene.
         true_events: The same for `events.csv`.
         time_unit: `seconds` or `frames`, for a list of events that does not say.
+        limits: Also find what limits the tracks where there are labels. Without labels it is always found.
         **criteria: `match`, `miss_cost` and `false_cost`, for the diagnostic measures.
 
     Returns:
@@ -99,7 +102,7 @@ def compare(
     """
     sources, event_files = files_or_scenes(scenes), EventFiles.of(events, true_events, time_unit)
     event_files.check_for(len(sources))
-    families, chosen = select(measures)[0], Criteria(**criteria)
+    families, chosen = select(measures)[0] | ({LIMITS} if limits else set()), Criteria(**criteria)
     rows = []
     for source in sources:
         for result in results:
@@ -162,7 +165,7 @@ def _score(
         from vmtune.quality import assess
 
         assessment = assess(scene, tracks)
-        evaluation = Evaluation({}, assessment.figures(), assessment.suspects)
+        evaluation = Evaluation({}, assessment.figures(), assessment.suspects, assessment.diagnosis.limits)
     else:
         if (
             "continuity" in families
@@ -174,6 +177,10 @@ def _score(
             )
         both = Comparison(scene.labels, tracks, scene.fps, criteria)
         evaluation.counts.update({key: own.count(both) for key, own in FAMILIES.items() if key in families})
+        if LIMITS in families and len(scene.detections):
+            from vmtune.quality.limits import diagnose_tracks
+
+            evaluation.limits.extend(diagnose_tracks(scene, scene.labels, tracks).limits)
     if isinstance(scene, EventScene) and scene.truth is not None:
         match = scene.match(scene.find(tracks))
         evaluation.counts.update(

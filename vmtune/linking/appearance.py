@@ -31,14 +31,25 @@ def separation(statistics: Vectors, a: Vectors, b: Vectors) -> float:
     return 1 - both / np.sqrt(first * second + 1e-20)
 
 
+@summation
+def standardise(statistics: Vectors, look: Vectors, unit: Vectors) -> None:
+    """Make `unit` the vector whose plain cosine distances are the look's separations."""
+    total = np.float32(1e-20)
+    for i in range(len(look)):
+        unit[i] = (look[i] - statistics[MEAN, i]) * np.sqrt(statistics[WEIGHT, i])
+        total += unit[i] * unit[i]
+    for i in range(len(look)):
+        unit[i] /= np.sqrt(total)
+
+
 @inline
 def strangeness(state: State, a: Vectors, b: Vectors) -> float:
     """-0.5 is usual for one object, and 0.5 for two."""
-    return _between_peaks(state.calibration[0], separation(state.look_statistics, a, b))
+    return between_peaks(state.calibration[0], separation(state.look_statistics, a, b))
 
 
 @inline
-def _between_peaks(known: Record, apart: float) -> float:
+def between_peaks(known: Record, apart: float) -> float:
     return (apart - known.own_distance) / max(known.other_distance - known.own_distance, 0.05) - 0.5
 
 
@@ -121,7 +132,7 @@ def _learn_variation(state: State, mean: Vectors, look: Vectors) -> float:
     share = np.float32(1 / min(known.own_pairs, MEMORY))
     for i in range(len(look)):
         variance[i] += share * ((look[i] - mean[i]) ** 2 - variance[i])
-    return _between_peaks(known, apart)
+    return between_peaks(known, apart)
 
 
 @inner

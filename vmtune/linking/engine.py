@@ -1,10 +1,12 @@
 """One frame of linking, and the object that runs it over a clip or a stream."""
 
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Floats, Ints, Vectors
+from vmtune.arrays import NONE, Flags, Floats, Ints, Records, Vectors
 from vmtune.kernels.geometry import rounded
 from vmtune.kernels.jit import inner, kernel
 from vmtune.linking import camera, following, motion, tracklets
@@ -12,6 +14,10 @@ from vmtune.linking.appearance import take_in_looks
 from vmtune.linking.calibration import Calibration
 from vmtune.linking.conventions import Conventions, as_labelled
 from vmtune.linking.features import SHOW
+from vmtune.linking.hindsight.drawing import draw
+from vmtune.linking.hindsight.history import History, delay_in_frames, first_row_of, lags_for
+from vmtune.linking.hindsight.joining import rejoin
+from vmtune.linking.hindsight.recording import record, settle
 from vmtune.linking.measures import shape_at
 from vmtune.linking.network import Networks
 from vmtune.linking.relinking import relink
@@ -23,6 +29,7 @@ from vmtune.scene import Scene
 HORIZON_SECONDS = 0.7
 """How far ahead the motion models are tested, besides one frame."""
 FIRST_ROOM = 64
+PART_ROWS = 2**14
 NO_CLASSES, NO_VECTORS, NO_MOTION = np.empty(0, np.int64), np.empty((0, 0), np.float32), np.empty(0)
 
 
@@ -50,6 +57,23 @@ class Frames(NamedTuple):
             else np.ascontiguousarray(scene.camera_motion, np.float64).ravel(),
         )
 
+    def backwards(self) -> Iterator["Frames"]:
+        """From the last row to the first, in parts, so that a long clip's embeddings are never all copied."""
+        length, motion = len(self.start) - 1, self.camera_motion.reshape(-1, 2, 3)
+        square = np.concatenate([motion, np.broadcast_to([0.0, 0, 1], (len(motion), 1, 3))], axis=1)
+        undone = np.linalg.pinv(np.roll(square, -1, axis=0))[:, :2]
+        cuts = np.searchsorted(self.start, np.arange(PART_ROWS, self.start[-1], PART_ROWS))
+        for stop, first in pairwise([length, *cuts[::-1], 0]):
+            rows = slice(self.start[first], self.start[stop])
+            yield Frames(
+                rows.stop - self.start[first : stop + 1][::-1],
+                self.boxes[rows][::-1].copy(),
+                self.scores[rows][::-1].copy(),
+                self.classes[rows][::-1].copy(),
+                self.vectors[rows][::-1].copy(),
+                undone[first:stop][::-1].flatten(),
+            )
+
 
 class Linked(NamedTuple):
     """The rows to report for those frames."""
@@ -58,6 +82,9 @@ class Linked(NamedTuple):
     boxes: Floats
     ids: Ints
     source: Ints
+    """The detection that the box is drawn from, counted from the stream's first."""
+    is_seen: Flags
+    """Whether that detection is in this frame."""
     classes: Ints
     odds: Floats
     """The log odds by which each row is shown."""
@@ -76,10 +103,14 @@ class Policy(NamedTuple):
     min_coast_confidence: float = 0.65
     min_link_confidence: float = 0.55
     max_lost: float = 5.0
+    delay: float = 0.0
 
 
 class Linker:
-    """It takes a clip at once or a frame at a time, and gives the same rows either way."""
+    """It takes a clip at once or a frame at a time, and gives the same rows either way.
+
+    The rows that it gives for a frame are those of `delay` frames before.
+    """
 
     def __init__(
         self,
@@ -94,22 +125,52 @@ class Linker:
         clock["fps"], clock["horizon"] = fps, max(2, round(HORIZON_SECONDS * fps))
         clock["show_odds"], clock["coast_odds"], clock["link_odds"] = log_odds_of(policy[:3])
         clock["patience"] = policy.max_lost
+        self.delay = delay_in_frames(policy.delay, fps)
+        lags = lags_for(self.delay, fps, policy.max_lost)
+        lags["link_odds"] = clock["link_odds"]
+        self.history = History.empty(lags, 0, 0, 0)
         (calibration or Calibration()).start(self.state.calibration)
         if conventions:
             conventions.start(self.state.conventions)
 
-    def link(self, frames: Frames, *, with_features: bool = False) -> Linked:
+    def link(self, frames: Frames, *, with_features: bool = False, is_over: bool = False) -> Linked:
         length, frame, width = len(frames.start) - 1, 0, len(SHOW) * with_features
         if frames.vectors.shape[1] > self.state.looks.shape[2]:
-            self.state = self.state.grown(len(self.state.order), frames.vectors.shape[1])
+            self._grow(len(self.state.order), 0, frames.vectors.shape[1])
         linked = _empty(length, frames.start[-1] - frames.start[0] + len(self.state.order), width)
-        while (frame := _link_frames(self.state, self.networks, frames, linked, frame)) < length:
-            needed = self.state.clock[0]["live"] + frames.start[frame + 1] - frames.start[frame]
-            if needed > len(self.state.order):
-                self.state = self.state.grown(2 * needed, self.state.looks.shape[2])
-            if linked.start[frame] + needed > len(linked.ids):
-                linked = linked.with_rows(np.arange(2 * (linked.start[frame] + needed)) % len(linked.ids))
-        return linked.with_rows(slice(linked.start[-1]))
+        while True:
+            frame, room, rows = _link_frames(
+                self.state, self.history, self.networks, frames, linked, frame, is_over
+            )
+            if frame == length:
+                return linked.with_rows(slice(linked.start[-1]))
+            if rows > len(linked.ids):
+                linked = linked.with_rows(np.arange(2 * rows) % len(linked.ids))
+            else:
+                self._grow(room, frames.start[frame + 1] - frames.start[frame], self.state.looks.shape[2])
+
+    def flush(self) -> Linked:
+        """End the stream, and give the frames that are still held back."""
+        none = np.zeros(self.delay + 1, np.int64)
+        return self.link(
+            Frames(none, np.empty((0, 4)), np.empty(0), NO_CLASSES, NO_VECTORS, NO_MOTION), is_over=True
+        )
+
+    def link_clip(self, parts: Iterable[Frames], kept_links: int = 0) -> Linked:
+        """Give each frame its own rows. The history keeps the links of that many detections."""
+        self.history = History.empty(self.history.lags, 0, 0, 0, kept_links)
+        found = [*map(self.link, parts), *[self.flush()] * bool(self.delay)]
+        if len(found) == 1:
+            return found[0]
+        starts, *columns = zip(*found)
+        start = np.cumsum(np.concatenate([[0], *map(np.diff, starts)]))[self.delay :]
+        return Linked(start, *map(np.concatenate, columns))
+
+    def _grow(self, room: int, boxes: int, dimensions: int) -> None:
+        room = 2 * room if room > len(self.state.order) else len(self.state.order)
+        self.state = self.state.grown(room, dimensions)
+        if self.delay:
+            self.history = self.history.grown(self.state.clock[0]["rows"], boxes, room, dimensions)
 
 
 def log_odds_of(chances: tuple[float, ...]) -> Floats:
@@ -119,26 +180,49 @@ def log_odds_of(chances: tuple[float, ...]) -> Floats:
 
 def _empty(length: int, rows: int, width: int) -> Linked:
     return Linked(
-        np.zeros(length + 1, np.int64),
-        np.empty((rows, 4)),
-        np.empty(rows, np.int64),
-        np.empty(rows, np.int64),
-        np.empty(rows, np.int64),
-        np.empty(rows),
-        np.empty((rows, width), np.float32),
+        start=np.zeros(length + 1, np.int64),
+        boxes=np.empty((rows, 4)),
+        ids=np.empty(rows, np.int64),
+        source=np.empty(rows, np.int64),
+        is_seen=np.empty(rows, bool),
+        classes=np.empty(rows, np.int64),
+        odds=np.empty(rows),
+        features=np.empty((rows, width), np.float32),
     )
 
 
 @kernel
-def _link_frames(state: State, networks: Networks, frames: Frames, linked: Linked, first: int) -> int:
-    """Returns the first frame for which there is no room."""
+def _link_frames(
+    state: State,
+    history: History,
+    networks: Networks,
+    frames: Frames,
+    linked: Linked,
+    first: int,
+    is_over: bool,
+) -> tuple[int, int, int]:
+    """Returns the first frame for which there is no room, with the tracklets and the rows that it needs."""
+    clock, lags = state.clock[0], history.lags[0]
     for frame in range(first, len(frames.start) - 1):
-        needed = state.clock[0].live + frames.start[frame + 1] - frames.start[frame]
-        if needed > len(state.order) or linked.start[frame] + needed > len(linked.ids):
-            return frame
-        _advance(state, networks, frames, frame)
-        _report(state, linked, frame, frames.start[frame])
-    return len(frames.start) - 1
+        count, first_row = frames.start[frame + 1] - frames.start[frame], clock.rows
+        room = rows = clock.live + count
+        is_full = lags.delay > 0 and first_row + count - lags.oldest >= len(history.boxes)
+        if lags.delay:
+            rows = lags.ends + first_row + count - first_row_of(history, lags.now - lags.delay)
+        if is_full or room > len(state.order) or linked.start[frame] + rows > len(linked.ids):
+            return frame, room, linked.start[frame] + rows
+        if not is_over:
+            _advance(state, networks, frames, frame)
+        if lags.delay:
+            if not is_over:
+                record(history, state, first_row)
+            rejoin(history, networks.join, state.hidden)
+            draw(history, state, networks)
+            settle(history, state)
+            _report(state, history.draws.rows[: lags.draws], history.draws.matrix, linked, frame)
+        else:
+            _report(state, state.shows.rows[: clock.shows], state.shows.matrix, linked, frame)
+    return len(frames.start) - 1, 0, 0
 
 
 @inner
@@ -170,15 +254,15 @@ def _advance(state: State, networks: Networks, frames: Frames, frame: int) -> No
 
 
 @inner
-def _report(state: State, linked: Linked, frame: int, first_row: int) -> None:
+def _report(state: State, rows: Records, features: Vectors, linked: Linked, frame: int) -> None:
     row = linked.start[frame]
-    for index, shown in enumerate(state.shows.rows[: state.clock[0].shows]):
+    for index, shown in enumerate(rows):
         if shown.id:
             for column in range(linked.features.shape[1]):
-                linked.features[row, column] = state.shows.matrix[index, column]
+                linked.features[row, column] = features[index, column]
             for side, value in enumerate(rounded(as_labelled(state.conventions[0], shape_at(shown.box)))):
                 linked.boxes[row, side] = value
             linked.ids[row], linked.classes[row], linked.odds[row] = shown.id, shown.kind, shown.counted
-            linked.source[row] = NONE if shown.sighting == NONE else first_row + shown.sighting
+            linked.source[row], linked.is_seen[row] = shown.row, shown.sighting != NONE
             row += 1
     linked.start[frame + 1] = row

@@ -35,7 +35,7 @@ def weigh_models(clock: Record, known: Record) -> None:
 
 
 @inline
-def _carried(clock: Record, gap: int, axis: int) -> float:
+def carried_for(clock: Record, gap: int, axis: int) -> float:
     """The frames for which a rate is taken to hold."""
     if axis >= 2:
         return min(gap, clock.horizon)
@@ -45,7 +45,7 @@ def _carried(clock: Record, gap: int, axis: int) -> float:
 @inline
 def ahead(clock: Record, gap: int, axis: int) -> float:
     """The same, as far as this scene's objects keep their course."""
-    return _carried(clock, gap, axis) * (
+    return carried_for(clock, gap, axis) * (
         1 - 0.8 * (clock.weights[FAR, LAST, axis] + clock.weights[FAR, STILL, axis])
     )
 
@@ -53,7 +53,7 @@ def ahead(clock: Record, gap: int, axis: int) -> float:
 @inline
 def by_model(clock: Record, tracklet: Record, model: int, gap: int) -> Four:
     value, rate = tracklet.value[model], tracklet.rate[model]
-    moves, grows = _carried(clock, gap, 0), _carried(clock, gap, 2)
+    moves, grows = carried_for(clock, gap, 0), carried_for(clock, gap, 2)
     return (
         value[0] + moves * rate[0],
         value[1] + moves * rate[1],
@@ -64,7 +64,7 @@ def by_model(clock: Record, tracklet: Record, model: int, gap: int) -> Four:
 
 @inline
 def _blended(clock: Record, tracklet: Record, gap: int, axis: int) -> float:
-    far, carried, total = min(max(gap - 1, 0) / (clock.horizon - 1), 1.0), _carried(clock, gap, axis), 0.0
+    far, carried, total = min(max(gap - 1, 0) / (clock.horizon - 1), 1.0), carried_for(clock, gap, axis), 0.0
     for model in range(MODELS):
         weight = (1 - far) * clock.weights[NEAR, model, axis] + far * clock.weights[FAR, model, axis]
         total += weight * (tracklet.value[model, axis] + carried * tracklet.rate[model, axis])

@@ -26,6 +26,10 @@ class Networks(NamedTuple):
     link: Network
     show: Network
     place: Network
+    join: Network
+    keep: Network
+    smooth: Network
+    """The last three do the work of `link`, `show` and `place` in hindsight."""
 
     def save(self, path: Path) -> None:
         arrays = {

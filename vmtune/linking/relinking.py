@@ -135,7 +135,7 @@ def _describe(state: State, index: int) -> None:
     )
     features.identity_seconds = log(1 + min((earlier.last - earlier.born) / clock.fps, 10))
     features.strength, features.last_strength = tracklets.identity_strength(earlier), earlier.last_strength
-    features.overlap, features.margin = earlier.overlap, max(margin_of(clock, known, expected), -1.5)
+    features.overlap, features.margin = earlier.overlap, margin_of(clock, known, expected)
     features.realness, features.error = earlier.realness, earlier.error
     features.later_boxes, features.later_seconds = (
         log(later.boxes),

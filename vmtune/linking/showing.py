@@ -1,13 +1,13 @@
 """Which tracks are reported in a frame, and where: those that were seen, and those that are likely hidden."""
 
-from vmtune.arrays import NONE, Four, Record
+from vmtune.arrays import NONE, Four, Record, Vectors
 from vmtune.kernels.geometry import area, intersection
 from vmtune.kernels.jit import inline, inner
 from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
 from vmtune.linking.conventions import counted_odds
-from vmtune.linking.measures import averaged, log, overlap_of, shape_at, sigmoid
-from vmtune.linking.network import Networks, log_odds, output
+from vmtune.linking.measures import averaged, corners_of, log, overlap_of, shape_at, sigmoid
+from vmtune.linking.network import Network, Networks, log_odds, output
 from vmtune.linking.sightings import in_image, margin_of
 from vmtune.linking.state import OWN, State
 
@@ -38,7 +38,8 @@ def _weigh(state: State, networks: Networks, slot: int, count: int) -> None:
     shape = motion.predicted(clock, tracklet, gap)
     _describe(state, state.shows.named[clock.shows], tracklet, shape, count)
     shown.odds = log_odds(networks.show, state.shows.matrix[clock.shows], state.hidden)
-    _place(state, networks, tracklet, shape)
+    _offer_places(clock, shown, tracklet, shape)
+    place(shown, networks.place, state.shows.matrix[clock.shows], state.hidden)
     shown.lineage, shown.standing = tracklet.lineage, tracklets.identity_boxes(tracklet)
     shown.slot, shown.sighting, shown.kind, shown.row = (
         slot,
@@ -62,22 +63,24 @@ def _weigh(state: State, networks: Networks, slot: int, count: int) -> None:
 
 
 @inner
-def _place(state: State, networks: Networks, tracklet: Record, shape: Four) -> None:
-    """Move the box towards the motion models that suit this object now, as when it is half hidden."""
-    clock = state.clock[0]
-    shown = state.shows.rows[clock.shows]
-    log_odds(networks.place, state.shows.matrix[clock.shows], state.hidden)
-    x, y, width, height = shape
+def _offer_places(clock: Record, shown: Record, tracklet: Record, shape: Four) -> None:
+    """The box may move towards the motion models that suit this object now, as when it is half hidden."""
     for choice, model in enumerate((motion.LAST, motion.STILL, motion.STEADY)):
         other = motion.by_model(clock, tracklet, model, clock.frame - tracklet.last)
         for axis in range(4):
             shown.choices[choice, axis] = other[axis] - shape[axis]
             shown.shape[axis] = shape[axis] + (clock.camera[axis] if axis < 2 else 0.0)
-        x += output(networks.place, state.hidden, 4 * choice) * shown.choices[choice, 0]
-        y += output(networks.place, state.hidden, 4 * choice + 1) * shown.choices[choice, 1]
-        width += output(networks.place, state.hidden, 4 * choice + 2) * shown.choices[choice, 2]
-        height += output(networks.place, state.hidden, 4 * choice + 3) * shown.choices[choice, 3]
-    shown.box[0], shown.box[1], shown.box[2], shown.box[3] = in_image(clock, (x, y, width, height))
+
+
+@inner
+def place(shown: Record, network: Network, features: Vectors, hidden: Vectors) -> None:
+    """The network says how much of each of the three moves to make."""
+    log_odds(network, features, hidden)
+    for axis in range(4):
+        shown.box[axis] = shown.shape[axis]
+        for choice in range(3):
+            shown.box[axis] += output(network, hidden, 4 * choice + axis) * shown.choices[choice, axis]
+    shown.box[0], shown.box[1], shown.box[2], shown.box[3] = corners_of(shape_at(shown.box))
 
 
 @inline
@@ -119,7 +122,7 @@ def _describe(state: State, features: Record, tracklet: Record, shape: Four, cou
         _describe_cover(state, features, in_image(clock, shape), count)
     _describe_surroundings(state, features, tracklet, shape)
     features.margin, features.size = (
-        max(margin_of(clock, known, shape), -1.5),
+        margin_of(clock, known, shape),
         (shape[2] + shape[3]) / 2 - known.usual_size,
     )
     width, height = tracklets.usual_size(tracklet)

@@ -131,4 +131,4 @@ def in_image(clock: Record, shape: Four) -> Four:
 
 @inline
 def margin_of(clock: Record, known: Record, shape: Four) -> float:
-    return _margin(known, in_image(clock, shape))
+    return max(_margin(known, in_image(clock, shape)), -1.5)

@@ -24,13 +24,13 @@ OWN, IDENTITY, LATEST = range(3)
 SHAPE = (4,)
 
 
-def _record(floats: str, integers: str = "", **arrays: tuple[int, ...]) -> Record:
+def record_of(floats: str, integers: str = "", **arrays: tuple[int, ...]) -> Record:
     fields: list[tuple] = [(name, "f8") for name in floats.split()]
     fields += [(name, "i8") for name in integers.split()]
     return np.dtype(fields + [(name, "f8", shape) for name, shape in arrays.items()], align=True)
 
 
-CALIBRATION = _record(
+CALIBRATION = record_of(
     "strength steps probes stride strides right bottom usual_size sized shared together apart "
     "own_distance own_spread own_pairs other_distance other_spread other_pairs embedded "
     "flicker flickers losses recovered returns newcomers crowd "
@@ -45,7 +45,7 @@ CALIBRATION = _record(
 )
 """What has been measured of the scene. Most values are running means, each beside its count."""
 
-CLOCK = _record(
+CLOCK = record_of(
     "fps show_odds coast_odds link_odds patience visible",
     "frame live sightings serials ids rows steps links shows horizon",
     camera=(2,),
@@ -54,21 +54,21 @@ CLOCK = _record(
     errors=(2, 4),
 )
 
-SIGHTING = _record(
+SIGHTING = record_of(
     "unit strength rank lasting overlap covered margin look_weight step_chance rivals",
     "kind tracklet follows band row neighbour lineage",
     shape=SHAPE,
 )
 """One of the frame's boxes."""
 
-TRACKLET = _record(
+TRACKLET = record_of(
     "unit strength last_strength first_strength overlap first_overlap margin first_margin "
     "error surprise step_chance link_odds realness look_weight identity_weight "
     "past_boxes past_strength past_width past_height mean_width mean_height speed course estranged "
     "rank crowding shelter presence deficit",
     "serial lineage id own_id first last born boxes first_row last_row kind votes "
     "predecessor successor follows is_open weighed probe_due anchored rested sighting was_shown doubted "
-    "neighbour first_neighbour",
+    "neighbour first_neighbour previous_row parted_id",
     value=(MODELS, 4),
     rate=(MODELS, 4),
     covariance=(MODELS, 3),
@@ -87,10 +87,10 @@ TRAITS = ("is_seen", "size", "speed", "strength", "covered", "margin", "resting"
 """The features by which labels may tell the objects that count from the others."""
 GRID = (7, 9)
 """Rows and columns of points across the image."""
-CONVENTIONS = _record("bias", "is_learned", weights=(len(SHOW),), places=GRID, image=(2,), shift=SHAPE)
+CONVENTIONS = record_of("bias", "is_learned", weights=(len(SHOW),), places=GRID, image=(2,), shift=SHAPE)
 
-PAIR = _record("cost odds standing", "earlier later earlier_row later_row lineage")
-SHOWN = _record(
+PAIR = record_of("cost odds standing", "earlier later earlier_row later_row lineage")
+SHOWN = record_of(
     "odds counted standing", "id lineage sighting kind slot row", box=SHAPE, shape=SHAPE, choices=(3, 4)
 )
 
@@ -104,7 +104,7 @@ class Table(NamedTuple):
 
     @staticmethod
     def empty(size: int, row: Record, features: Record) -> "Table":
-        matrix = np.zeros((size, len(features)), np.float32)
+        matrix = np.zeros((size, features.itemsize // 4), np.float32)
         return Table(np.zeros(size, row), matrix.view(features)[:, 0], matrix)
 
 

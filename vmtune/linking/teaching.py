@@ -64,13 +64,13 @@ def learn_conventions(scenes: Iterable[Scene], networks: Networks, policy: Polic
 
 def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
     linker = Linker(
-        networks, scene.fps, policy._replace(min_confidence=FAINTEST, min_coast_confidence=FAINTEST)
+        networks, scene.fps, policy._replace(min_confidence=FAINTEST, min_coast_confidence=FAINTEST, delay=0)
     )
     linked, labels = linker.link(Frames.of(scene), with_features=True), scene.require_labels()
     boxes, priority = linked.boxes, 0.3 * np.tanh(linked.odds / 3)
 
     label = matched_labels(labels, linked.start, boxes, 0.4, priority)
-    is_sure = (label != NONE) & (linked.odds > 0) & (linked.source != NONE)
+    is_sure = (label != NONE) & (linked.odds > 0) & linked.is_seen
     own, true = boxes[is_sure], labels.boxes[label[is_sure]]
     shifts = np.hstack([(_centres(true) - _centres(own)) / own[:, 2:], np.log(true[:, 2:] / own[:, 2:])])
     objects = len(np.unique(labels.identity[label[is_sure]]))

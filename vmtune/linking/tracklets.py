@@ -133,6 +133,7 @@ def _take(state: State, slot: int, row: int) -> None:
     clock, tracklet, sighting = state.clock[0], state.tracklets[slot], state.sightings[row]
     sighting.tracklet = slot
     tracklet.boxes += 1
+    tracklet.previous_row, tracklet.parted_id = tracklet.last_row, 0
     tracklet.last, tracklet.last_row, tracklet.sighting = clock.frame, clock.rows + sighting.row, row
     tracklet.unit, tracklet.overlap, tracklet.margin = sighting.unit, sighting.overlap, sighting.margin
     tracklet.last_strength, count = sighting.strength, min(tracklet.boxes, 2 + clock.fps)

@@ -50,13 +50,6 @@ def find_overlaps(labels: Labels, tracks: Tracks, least_iou: float = 0.0) -> Ove
     )
 
 
-def relabelled(overlaps: Overlaps, labels: Side) -> Overlaps:
-    """The same label boxes under other identities and weights. It takes over the pairs of `overlaps`."""
-    tracks = overlaps.tracks
-    links, last_link = _link_identities(overlaps.pairs, labels.identity, tracks.identity, len(tracks.size))
-    return overlaps._replace(labels=labels, links=links, last_link=last_link)
-
-
 def side_of(rows: Tracks, weight: Floats) -> Side:
     size = np.bincount(rows.identity, weight, len(rows.ids)).astype(np.float64, copy=False)
     return Side(rows.start, rows.identity, weight, size)

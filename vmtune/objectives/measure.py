@@ -1,7 +1,7 @@
 """A measure turns tracks into counts that add over clips, and counts into a score."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import isnan
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,8 +22,8 @@ class EstimatedLabels(NamedTuple):
     @staticmethod
     def of(scene: Scene, with_hypotheses: bool) -> "EstimatedLabels":
         reference = Reference.of(scene)
-        estimator = Estimator.of(reference) if with_hypotheses else None
-        return EstimatedLabels(replace(reference, groundwork=None), estimator)
+        estimator = Estimator.of(scene, reference) if with_hypotheses else None
+        return EstimatedLabels(reference, estimator)
 
 
 class ScoredClip(NamedTuple):

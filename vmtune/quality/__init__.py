@@ -3,7 +3,7 @@
 from vmtune.quality.assessment import Assessment, assess
 from vmtune.quality.calibrated import calibrated_sqe
 from vmtune.quality.estimate import Estimates, Estimator
-from vmtune.quality.reference.readings import Reference
+from vmtune.quality.reference import Reference
 from vmtune.quality.sqe import Sqe, SqeConstants, SqeCounts, Suspect
 
 __all__ = [

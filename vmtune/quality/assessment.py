@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from vmtune.metrics.families import FAMILIES, HEADLINES
 from vmtune.quality.calibrated import calibrated_sqe
 from vmtune.quality.estimate import Estimator
-from vmtune.quality.reference.readings import Reference
+from vmtune.quality.level import idf1_range, signs_of, unseen_share
+from vmtune.quality.limits import Diagnosis, diagnose_tracks
+from vmtune.quality.reference import Reference
 from vmtune.quality.sqe import SqeCounts, Suspect
-from vmtune.scene import Scene, Tracks
+from vmtune.scene import Labels, Scene, Tracks
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Assessment:
     sqe: SqeCounts | None
     """It is None without embeddings."""
     suspects: list[Suspect]
+    diagnosis: Diagnosis
 
     def figures(self) -> dict[str, float]:
         return self.estimates | (self.sqe.figures() if self.sqe else {})
@@ -23,9 +26,19 @@ class Assessment:
 
 def assess(scene: Scene, tracks: Tracks) -> Assessment:
     reference = Reference.of(scene)
-    counts = Estimator.of(reference).several([FAMILIES[key].kind for key in HEADLINES.values()], 0.0, tracks)
+    estimator = Estimator.of(scene, reference)
+    counts = estimator.several([FAMILIES[key].kind for key in HEADLINES.values()], 0.0, tracks)
     estimates = {f"est-{name}": float(own.each(name.lower()).mean()) for name, own in zip(HEADLINES, counts)}
+    estimates["est-IDF1-low"], estimates["est-IDF1-high"] = idf1_range(
+        estimates["est-IDF1"], estimator.unseen
+    )
+    diagnosis = estimated_diagnosis(scene, reference, tracks)
     if scene.detections.embeddings is None:
-        return Assessment(estimates, None, [])
+        return Assessment(estimates, None, [], diagnosis)
     sqe = calibrated_sqe(scene, reference)
-    return Assessment(estimates, sqe.counts(tracks), sqe.suspects(tracks))
+    return Assessment(estimates, sqe.counts(tracks), sqe.suspects(tracks), diagnosis)
+
+
+def estimated_diagnosis(scene: Scene, reference: Reference, tracks: Tracks) -> Diagnosis:
+    unseen = float(unseen_share(signs_of(scene, reference)))
+    return diagnose_tracks(scene, Labels.of(reference.tracks), tracks, unseen)

@@ -6,17 +6,9 @@ import numpy as np
 
 from vmtune.arrays import Floats, Ints, Vectors
 from vmtune.kernels.appearance import Appearance
-from vmtune.quality.reference.looks import (
-    LEAST_PAIRS,
-    likeness_of,
-    principal_parts,
-    strangers,
-    thinned,
-    whitened,
-)
-from vmtune.quality.reference.pieces import Pieces
-from vmtune.quality.reference.readings import Reference
+from vmtune.quality.reference import Reference
 from vmtune.quality.sqe import Sqe, SqeConstants
+from vmtune.quality.whitening import LEAST_PAIRS, thinned, whitened
 from vmtune.scene import Scene
 
 SHORT_SECONDS = 0.5
@@ -36,21 +28,16 @@ def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
     detected = reference.likeliest.where(reference.detected)
     chances[detected.source] = detected.weights
     seen = tracks.where(np.asarray(tracks.source) >= 0)
-    order, sizes = np.argsort(seen.identity, kind="stable"), np.bincount(seen.identity)
-    pieces = Pieces(seen.source[order], np.append(0, np.cumsum(sizes[sizes > 0])), np.zeros(len(seen)))  # type: ignore[index]
-    a, b = strangers(detections.frames[pieces.rows])
-    if len(a) < LEAST_PAIRS:  # nothing shows how objects differ
+    rows, sizes = np.asarray(seen.source), np.bincount(seen.identity)
+    strangers = rows[_negative_pairs(seen.frames)]
+    if strangers.shape[1] < LEAST_PAIRS:  # nothing shows how objects differ
         return Sqe.fixed(scene, SqeConstants(short=SHORT_SECONDS * scene.fps))
 
-    vectors = whitened(principal_parts(embeddings, np.arange(len(detections))), pieces)
-    entries = thinned(np.arange(len(seen)))
-    partners = np.random.default_rng(0).integers(
-        *(pieces.start[pieces.owner[entries] + end] for end in (0, 1))
-    )
-    own = np.median(_distances(vectors, pieces.rows[entries], pieces.rows[partners]))
-    others = _distances(vectors, pieces.rows[a], pieces.rows[b])
+    partners = rows[_positive_pairs(seen.identity)]
+    vectors = whitened(embeddings, *partners)
+    own, others = np.median(_distances(vectors, *partners)), _distances(vectors, *strangers)
     separation = max(np.median(others) - own, 1e-3)
-    objects = max(1, int((pieces.sizes >= scene.fps).sum()))
+    objects = max(1, int((sizes >= scene.fps).sum()))
     constants = SqeConstants(
         k1=(FRAGMENTS * objects) ** 2 / len(seen),  # SQE peaks where n = k1 L
         short=SHORT_SECONDS * scene.fps,
@@ -66,5 +53,20 @@ def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
     return replace(sqe, constants=constants._replace(k2=k2))
 
 
+def _positive_pairs(identity: Ints) -> Ints:
+    """Some boxes, each with another of its track."""
+    order, sizes = np.argsort(identity, kind="stable"), np.bincount(identity)
+    rows, stops = thinned(order), np.cumsum(sizes)
+    partners = np.random.default_rng(0).integers((stops - sizes)[identity[rows]], stops[identity[rows]])
+    return np.array([rows, order[partners]])
+
+
+def _negative_pairs(frames: Ints) -> Ints:
+    """Pairs of boxes that share a frame, and so show different objects."""
+    order = np.lexsort((np.random.default_rng(0).random(len(frames)), frames))
+    places = thinned(np.flatnonzero(np.diff(frames) == 0))
+    return np.array([order[places], order[places + 1]])
+
+
 def _distances(vectors: Vectors, a: Ints, b: Ints) -> Floats:
-    return np.sqrt((2 - 2 * likeness_of(vectors, a, vectors, b)).clip(0))
+    return np.sqrt((2 - 2 * (vectors[a] * vectors[b]).sum(axis=1)).clip(0))

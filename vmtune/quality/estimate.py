@@ -9,12 +9,13 @@ import numpy as np
 
 from vmtune.arrays import Floats
 from vmtune.metrics import Counts, Overlaps, find_overlaps
-from vmtune.metrics.overlaps import Side, relabelled, side_of
-from vmtune.quality.reference.readings import Reference
-from vmtune.scene import Labels, Tracks
+from vmtune.metrics.overlaps import Side, side_of
+from vmtune.quality.level import signs_of, unseen_share
+from vmtune.quality.reference import Reference
+from vmtune.scene import Labels, Scene, Tracks
 
-UNSEEN = 0.1  # objects that the detector never found, as a share of those that the reference has
 LEAST_IOU = 0.3  # fainter overlaps are half of the work of est-HOTA in a crowd, and move it by 0.1 at most
+LENIENCIES = (1.0, 0.4, 2.5)  # each hypothesis multiplies the odds that boxes are real by one of these
 BENEFIT_OF_DOUBT = 4.0
 BOXES_ONLY_MARGIN = (
     3.0  # points; from boxes alone, all hypotheses can share a mistake that is worth this much
@@ -44,12 +45,15 @@ class Estimator:
     boxes: Labels
     hypotheses: list[Side]
     boxes_only: bool
+    unseen: float
+    """The boxes that the reference lacks, as a share of those that it has."""
 
     @staticmethod
-    def of(reference: Reference) -> "Estimator":
-        hypotheses = [side_of(labels, labels.weights) for labels in reference.readings]
-        boxes_only = reference.groundwork is None or reference.groundwork.known.vectors is None
-        return Estimator(reference.likeliest, hypotheses, boxes_only)
+    def of(scene: Scene, reference: Reference) -> "Estimator":
+        boxes, chances = reference.likeliest, reference.likeliest.weights
+        hypotheses = [side_of(boxes, chances * odds / (1 + chances * (odds - 1))) for odds in LENIENCIES]
+        unseen = float(unseen_share(signs_of(scene, reference)))
+        return Estimator(boxes, hypotheses, scene.detections.embeddings is None, unseen)
 
     def counts(self, kind: Any, least_iou: float, tracks: Tracks) -> Estimates:
         """`kind` is one of the metrics' counts."""
@@ -58,14 +62,16 @@ class Estimator:
     def several(self, kinds: Sequence[Any], least_iou: float, tracks: Tracks) -> list[Estimates]:
         hypotheses = [[kind.of(overlaps) for kind in kinds] for overlaps in self._overlaps(tracks, least_iou)]
         return [
-            Estimates(tuple(replace(own, labels=own.labels * (1 + UNSEEN)) for own in each), self.boxes_only)
+            Estimates(
+                tuple(replace(own, labels=own.labels * (1 + self.unseen)) for own in each), self.boxes_only
+            )
             for each in zip(*hypotheses)
         ]
 
     def _overlaps(self, tracks: Tracks, least_iou: float) -> Iterator[Overlaps]:
         overlaps = find_overlaps(self.boxes, tracks, max(least_iou, LEAST_IOU))
         yield overlaps
-        yield from (relabelled(overlaps, hypothesis) for hypothesis in self.hypotheses[1:])
+        yield from (overlaps._replace(labels=hypothesis) for hypothesis in self.hypotheses[1:])
 
 
 def cautious_gain(gains: Floats, *, boxes_only: bool = False) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vmtune.arrays import Floats
-from vmtune.quality.reference.readings import Reference
+from vmtune.quality.reference import Reference
 from vmtune.scene import Scene
 
 SECONDS, MOST = 2.0, 5

@@ -1,4 +1,4 @@
-"""Small pictures of an object on both sides of an identity switch."""
+"""Pictures from the footage: a whole frame, and an object on both sides of an identity switch."""
 
 from base64 import b64encode
 from contextlib import closing
@@ -15,7 +15,7 @@ from vmtune.report.details import Crop, Strip
 from vmtune.report.identities import Identities
 
 STRIPS = 3  # of each kind
-HEIGHT = 128
+HEIGHT, FRAME_HEIGHT = 128, 400
 MARGIN = 0.15
 MOST_PIXELS = 10**9  # decoded for one scene
 
@@ -41,6 +41,11 @@ def strips(identities: Identities, footage: Path, size: tuple[int, int] | None) 
     ]
 
 
+def first_frame(footage: Path) -> str:
+    with closing(pictures(footage)) as decoded:
+        return _jpeg(np.ascontiguousarray(next(decoded).rgb), FRAME_HEIGHT, 4)
+
+
 def _cut(image: Pixels, box: Floats) -> Pixels:
     size = np.array(image.shape[1::-1])
     low = (box[:2] - MARGIN * box[2:]).clip(0, size - 2).astype(int)
@@ -48,12 +53,12 @@ def _cut(image: Pixels, box: Floats) -> Pixels:
     return np.ascontiguousarray(image[low[1] : high[1], low[0] : high[0]])
 
 
-def _jpeg(image: Pixels) -> str:
+def _jpeg(image: Pixels, height: int = HEIGHT, widest: float = 2) -> str:
     import av
 
-    width = 2 * round(np.clip(image.shape[1] / image.shape[0], 0.25, 2) * HEIGHT / 2)
+    width = 2 * round(np.clip(image.shape[1] / image.shape[0], 0.25, widest) * height / 2)
     codec: Any = av.CodecContext.create("mjpeg", "w")
-    codec.width, codec.height, codec.pix_fmt, codec.time_base = width, HEIGHT, "yuvj420p", Fraction(1)
+    codec.width, codec.height, codec.pix_fmt, codec.time_base = width, height, "yuvj420p", Fraction(1)
     codec.qmin = codec.qmax = 4
     packets = [*codec.encode(av.VideoFrame.from_ndarray(image, "rgb24")), *codec.encode(None)]
     return b64encode(bytes(packets[0])).decode()

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from vmtune.metrics.curves import Curve
+from vmtune.quality.limits import Break
 from vmtune.quality.mixture import Mixture
 from vmtune.records import Record
 from vmtune.runs.result import Compared
@@ -57,6 +58,11 @@ class View(Record):
     lanes: list[Lane]
     strips: list[Strip] | None
     """It is None where pictures are left out."""
+    frame: str | None = None
+    """The footage's first frame, as a JPEG in base64."""
+    size: tuple[int, int] | None = None
+    breaks: list[Break] = Field(default_factory=list)
+    """These are under the recommended settings."""
     histograms: list[Histogram]
     curves: dict[str, tuple[Curve | None, Curve | None]]
     confusions: list[tuple[list[str], list[list[int]]]]

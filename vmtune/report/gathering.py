@@ -1,7 +1,6 @@
 """Running both settings again on the worst scenes, within bounds that do not grow with the footage."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import isnan
 
 import numpy as np
@@ -14,7 +13,8 @@ from vmtune.metrics.comparison import Comparison
 from vmtune.metrics.families import FAMILIES
 from vmtune.objectives.registry import stored_measure
 from vmtune.quality import Reference
-from vmtune.report.crops import strips
+from vmtune.quality.limits import diagnose_tracks
+from vmtune.report.crops import first_frame, strips
 from vmtune.report.details import Details, StandardFigures, Strip, View
 from vmtune.report.distances import histograms
 from vmtune.report.identities import Identities
@@ -56,18 +56,13 @@ def gather(
         if view and not result.estimated and scene.labels is not None:
             labelled[given.name] = views[given.name].scores
         elif score and scene.labels is not None:
-            part = scene if asked else _opening(scene, MOST_BOXES)
+            part = scene if asked else scene.opening(MOST_BOXES)
             labelled[given.name] = _scores(_compared(part, part.require_labels(), both_tracks(result, part)))
     if not pictures:
-        views = {name: view.model_copy(update={"strips": None}) for name, view in views.items()}
+        views = {
+            name: view.model_copy(update={"strips": None, "frame": None}) for name, view in views.items()
+        }
     return Details(views=views, labelled=labelled)
-
-
-def _opening(scene: Scene, boxes: int) -> Scene:
-    """Cut out the first frames, with about that many detections."""
-    if len(scene.detections) <= boxes:
-        return scene
-    return scene.clip(0, int(np.searchsorted(scene.detections.start, boxes)))
 
 
 def both_tracks(result: Tuning, scene: Scene) -> list[Tracks]:
@@ -81,16 +76,13 @@ def _compared(scene: Scene, labels: Labels, tracks: list[Tracks]) -> Identities:
 def _reference_for(scene: Scene, known: Reference | None, result: Tuning) -> tuple[Scene, Reference]:
     """Take the opening of the run's own reference, or else link a shorter stretch anew."""
     if known is None:
-        scene = _opening(scene, REFERENCE_BOXES // min(VIEWS, len(result.inputs)))
+        scene = scene.opening(REFERENCE_BOXES // min(VIEWS, len(result.inputs)))
         return scene, Reference.of(scene)
-    boxes = known.likeliest.clip(0, scene.length)
-    return scene, replace(
-        known, likeliest=boxes, detected=known.detected[: len(boxes)], doubt=known.doubt[: len(boxes)]
-    )
+    return scene, known.opening(scene.length)
 
 
 def _view(result: Tuning, whole: Scene, known: Reference | None, *, pictures: bool) -> View:
-    scene, reference = _opening(whole, MOST_BOXES), None
+    scene, reference = whole.opening(MOST_BOXES), None
     if result.estimated or scene.labels is None:
         is_same = known is not None and known.likeliest.length == whole.length
         scene, reference = _reference_for(scene, known if is_same else None, result)
@@ -100,8 +92,10 @@ def _view(result: Tuning, whole: Scene, known: Reference | None, *, pictures: bo
     curves = before.curves(), after.curves()
     has_looks = scene.detections.embeddings is not None
     shown: list[Strip] | None = [] if pictures else None
+    frame, recommended = None, both.baseline if result.keeps_baseline else both.tuned
     if pictures and whole.footage:
         try:
+            frame = first_frame(whole.footage)
             shown = strips(both, whole.footage, scene.size)
         except InputError as error:
             notice(f"the report has no pictures of {scene.name}: {error}")
@@ -111,10 +105,19 @@ def _view(result: Tuning, whole: Scene, known: Reference | None, *, pictures: bo
         objects=len(both.objects),
         lanes=both.lanes(),
         strips=shown,
+        frame=frame,
+        size=scene.size or _extent(scene),
+        breaks=diagnose_tracks(scene, recommended.labels, recommended.tracks).breaks,
         histograms=histograms(scene, reference, both.baseline) if reference and has_looks else [],
         curves={name: (curves[0].get(name), curves[1].get(name)) for name in curves[0] | curves[1]},
         confusions=[own.events.matrix() for own in (before, after) if own.events],
     )
+
+
+def _extent(scene: Scene) -> tuple[int, int]:
+    boxes = scene.detections.boxes
+    width, height = (boxes[:, :2] + boxes[:, 2:]).max(axis=0, initial=1)
+    return round(width), round(height)
 
 
 def _scores(both: Identities) -> StandardFigures:

@@ -15,7 +15,7 @@ from vmtune.report.details import Details, Segment
 from vmtune.report.parameters import edge_of, importances, parameters_of
 from vmtune.runs.folder import REPORT
 from vmtune.runs.provenance import Provenance
-from vmtune.runs.summary import Summary
+from vmtune.runs.summary import BLOCKS_NOTE, Summary
 from vmtune.runs.tuning import Tuning
 from vmtune.studies.table import StudyTable
 from vmtune.validation.gain import CONFIDENCE, Gain
@@ -78,6 +78,7 @@ def run_page(result: Tuning, details: Details, run: Path) -> str:
         changes=sorted(summary.changes(), key=lambda change: order.get(change.name, len(order))),
         next_step=wording.next_step(result, run),
         report_command=wording.command_line(["vmtune", "report", run]),
+        blocks_note=BLOCKS_NOTE,
         shares=shares,
         edges=edges,
         neighbourhoods=[

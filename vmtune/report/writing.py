@@ -114,7 +114,7 @@ def _reloaded(own: Input, source: SceneFiles | Scene) -> Scene | None:
 def _remove_crops(runs: Iterable[Path]) -> None:
     for folder in runs:
         known = _stored_details(folder)
-        if any(view.strips for view in known.views.values()):
+        if any(view.strips or view.frame for view in known.views.values()):
             _check_page(folder, force=False)
             result = Tuning.read(folder)
             _write(folder, result, gather(result, lambda _: None, known, pictures=False, asked=False))

@@ -1,8 +1,9 @@
 """From the options to the trackers that a run searches."""
 
 from dataclasses import dataclass
+from math import inf
 
-from vmtune.configs.choosing import AUTO, candidate_trackers, choose_tracker, default_tracker, usual_tracker
+from vmtune.configs.choosing import AUTO, candidate_trackers, choose_tracker, default_tracker
 from vmtune.configs.names import with_code
 from vmtune.errors import InputError, notice
 from vmtune.runs.options import Options
@@ -33,8 +34,6 @@ class TrackerChoice:
             start = chosen = choose_tracker(start, target=options.target)
         if options.offline and chosen and chosen.target:
             raise InputError(f"{chosen.target} has no offline steps to export: leave out --offline")
-        if options.offline and chosen and not chosen.takes_steps:
-            raise InputError(f"{chosen.name} has no offline steps: leave out --offline")
         return TrackerChoice(options, chosen, start)
 
     def for_scenes(
@@ -42,9 +41,7 @@ class TrackerChoice:
     ) -> tuple[list[Tracker], Tracker | None]:
         """Return the trackers to search, with the baseline first, and the settings to search near."""
         options, start = self.options, self.start and _start_for(self.start, now, profile)
-        first = self.baseline or (
-            usual_tracker(has_embeddings=has_embeddings) if options.offline else default_tracker()
-        )
+        first = self.baseline or default_tracker()
         first = start if start and first is self.start else first.converted_to(now)
         trackers = (
             candidate_trackers(first, has_embeddings=has_embeddings) if options.tracker == AUTO else [first]
@@ -69,7 +66,12 @@ def _start_for(start: Tracker, now: Conditions, profile: Profile) -> Tracker:
 
 
 def _with_offline_steps(tracker: Tracker, *, has_embeddings: bool) -> Tracker:
-    """The tracks stay the same, but the offline steps are among the parameters that are searched."""
+    """The tracks stay the same, but the offline steps are among the parameters that are searched.
+
+    `adaptive` has no such steps, and gets its longest delay.
+    """
+    if "delay" in tracker.parameters() and not tracker.takes_steps:
+        return tracker.changed(delay=inf)
     possible = tracker.step_names().intersection(OFFLINE) - (set() if has_embeddings else {"merge_distance"})
     return tracker.changed(**{name: 0 for name in possible if tracker.is_absent(name)})
 

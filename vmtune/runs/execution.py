@@ -11,6 +11,7 @@ from vmtune.errors import InputError
 from vmtune.objectives.goal import Trial
 from vmtune.runs.folder import begin, finish, folder_name, locked
 from vmtune.runs.planning import Plan, plan_run
+from vmtune.runs.remedies import limits_of
 from vmtune.runs.result import Compared
 from vmtune.runs.searches import search, stored_study
 from vmtune.runs.tuning import Tuning
@@ -133,6 +134,7 @@ def _result(
         split=plan.split,
         held_out=validation.held_out,
         best=deployable(recommendation.tracker),
+        limits=limits_of(plan, recommendation.tracker),
         baseline=scored(trials[0], score=overall.baseline),
         tuned=scored(validation.picks[-1], score=overall.tuned),
         gain_range=overall.gain_range,

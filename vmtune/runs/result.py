@@ -6,6 +6,7 @@ from pydantic import Field
 
 from vmtune.configs.files import Config
 from vmtune.objectives.goal import Trial
+from vmtune.quality.limits import Limit
 from vmtune.records import Record
 from vmtune.runs.options import Options
 from vmtune.runs.provenance import Provenance
@@ -57,6 +58,8 @@ class Result(Record):
     ranking: list[Ranked]
     cameras: list[Camera] = Field(default_factory=list)
     """The worst camera comes first."""
+    limits: dict[str, list[Limit]] = Field(default_factory=dict)
+    """For each scene, what would help most beyond the recommended settings."""
     broken: dict[str, str] = Field(default_factory=dict)
     """The scenes that were left out, with the reasons."""
     drift: list[Drift] = Field(default_factory=list)

@@ -11,8 +11,12 @@ from vmtune.trackers.ranges import Seconds
 from vmtune.validation.fleet import Camera
 from vmtune.validation.gain import CONFIDENCE
 
+MOST_LIMITS = 10
 WAITS = {"min_hits", "n_init", "minimum_consecutive_frames"}
 """These parameters count frames, although their search range is not in seconds."""
+BLOCKS_NOTE = (
+    "Held-out figures can differ, since they score shorter parts, in which ids need not last as long."
+)
 
 
 class Change(NamedTuple):
@@ -67,6 +71,14 @@ class Summary:
 
     def problems(self) -> list[str]:
         return [f"Problem with {name}: {reason}" for name, reason in self.result.broken.items()]
+
+    def limits(self) -> list[str]:
+        """For the worst cameras."""
+        result, estimate = self.result, " (an estimate)" * self.result.estimated
+        names = [scene.name for scene in result.worst_first() if result.limits.get(scene.name)]
+        return [
+            f"{name} is limited most by {result.limits[name][0]}{estimate}." for name in names[:MOST_LIMITS]
+        ]
 
     def drift(self) -> list[str]:
         lines = []

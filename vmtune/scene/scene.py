@@ -109,6 +109,12 @@ class Scene:
             raise InputError(f"{self.name} has no labels: add gt/gt.txt, or choose a label-free objective")
         return self.labels
 
+    def opening(self, boxes: int) -> "Scene":
+        """Cut out the first frames, with about that many detections."""
+        if len(self.detections) <= boxes:
+            return self
+        return self.clip(0, int(np.searchsorted(self.detections.start, boxes)))
+
     def clip(self, first: int, stop: int) -> "Scene":
         """Return frames `first` to `stop - 1` as a scene of their own, whose time starts at 0."""
         labels = None if self.labels is None else self.labels.clip(first, stop)

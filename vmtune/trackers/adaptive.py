@@ -1,16 +1,18 @@
 """The tracker that calibrates itself. `vmtune.linking` does the work."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Annotated, Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from vmtune.arrays import NONE
-from vmtune.errors import doubt, notice
+from vmtune.errors import InputError, doubt, notice
 from vmtune.linking.calibration import Calibration
 from vmtune.linking.conventions import Conventions
 from vmtune.linking.engine import (
@@ -23,11 +25,13 @@ from vmtune.linking.engine import (
     Policy,
     log_odds_of,
 )
+from vmtune.linking.hindsight.history import LONGEST_DELAY
 from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.teaching import learn_conventions
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.core.live import (
+    Live,
     Shown,
     check_dimensions,
     check_sound,
@@ -47,6 +51,10 @@ _PASSES: WeakKeyDictionary[Scene, list[tuple[Networks, tuple[Any, ...], Linked]]
 """The last two passes over each scene that is still in use."""
 
 
+def _finite(delay: Any) -> Any:
+    return LONGEST_DELAY if delay in (np.inf, "inf") else delay
+
+
 class Adaptive(Tracker):
     """Measures the scene as it runs, and corrects its ids as evidence grows."""
 
@@ -62,6 +70,8 @@ class Adaptive(Tracker):
     """Least chance that a new track is a lost one and not a newcomer, for it to take that id."""
     max_lost: Annotated[float, Field(ge=0, le=3600)] = USUAL.max_lost
     """Seconds for which a lost object that moved is remembered."""
+    delay: Annotated[float, Field(ge=0), BeforeValidator(_finite)] = USUAL.delay
+    """Seconds after which a frame's tracks are final. They gain filled gaps, smooth boxes and surer ids."""
 
     calibration: Calibration | None = None
     conventions: Conventions | None = None
@@ -115,9 +125,9 @@ class AdaptiveEngine:
             boxes=linked.boxes,
             identity=linked.ids,
             ids=NO_CLASSES,
-            source=linked.source,
+            source=np.where(linked.is_seen, linked.source, NONE),
             classes=None if scene.detections.classes is None else linked.classes,
-        ).where(linked.odds > np.where(linked.source == NONE, least[1], least[0]))
+        ).where(linked.odds > np.where(linked.is_seen, *least))
         return _numbered_as_shown(tracks)
 
     def live(self, fps: float | None) -> "LiveAdaptive":
@@ -126,7 +136,9 @@ class AdaptiveEngine:
         return LiveAdaptive(self._linker(fps or ASSUMED_FPS, self.policy))
 
     def calibration_after(self, scene: Scene) -> Calibration:
-        linker = self._linker(scene.fps, self.policy._replace(min_confidence=1, min_coast_confidence=1))
+        linker = self._linker(
+            scene.fps, self.policy._replace(min_confidence=1, min_coast_confidence=1, delay=0)
+        )
         linker.link(Frames.of(scene))
         return Calibration.of(linker.state.calibration)
 
@@ -140,7 +152,7 @@ class AdaptiveEngine:
         for networks, own_key, linked in passes:
             if networks is self.networks and own_key == key:
                 return linked
-        linked = self._linker(scene.fps, policy).link(Frames.of(scene))
+        linked = self._linker(scene.fps, policy).link_clip([Frames.of(scene)])
         _PASSES[scene] = [*passes[-1:], (self.networks, key, linked)]
         return linked
 
@@ -152,9 +164,10 @@ def _numbered_as_shown(tracks: Tracks) -> Tracks:
     return replace(tracks, identity=identity, ids=np.arange(identity.max(initial=-1) + 1) + 1)
 
 
-class LiveAdaptive:
+class LiveAdaptive(Live):
     def __init__(self, linker: Linker) -> None:
-        self._linker = linker
+        self._linker, self.delay, self._rows, self._is_over = linker, linker.delay, 0, False
+        self._first_rows = deque([0] * self.delay)
 
     def update(
         self,
@@ -164,6 +177,8 @@ class LiveAdaptive:
         classes: ArrayLike | None = None,
         camera_motion: ArrayLike | None = None,
     ) -> Shown:
+        if self._is_over:
+            raise InputError("flush() has ended this stream: start another with live()")
         boxes, scores = checked_frame(boxes, scores)
         check_sound(boxes, scores)
         count = len(boxes)
@@ -180,4 +195,16 @@ class LiveAdaptive:
                 NO_MOTION if camera_motion is None else checked_motion(camera_motion),
             )
         )
-        return Shown(linked.ids, linked.boxes, linked.source)
+        self._first_rows.append(self._rows)
+        self._rows += count
+        return self._shown(linked, slice(None))
+
+    def flush(self) -> list[Shown]:
+        if self._is_over or not self.delay:
+            return []
+        self._is_over, linked = True, self._linker.flush()
+        return [self._shown(linked, slice(*rows)) for rows in pairwise(linked.start)]
+
+    def _shown(self, linked: Linked, rows: slice) -> Shown:
+        detections = np.where(linked.is_seen[rows], linked.source[rows] - self._first_rows.popleft(), NONE)
+        return Shown(linked.ids[rows].copy(), linked.boxes[rows].copy(), detections)

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import vmtune
 from vmtune.cli.display import say
-from vmtune.cli.figures import print_json, show_rows, show_suspects
+from vmtune.cli.figures import print_json, show_limits, show_rows, show_suspects
 from vmtune.cli.options import IN_FOLDER, AllowCode, EventOptions, Repeated, Switch
 from vmtune.cli.scenes import FOLDER_ONLY, SceneOptions
 from vmtune.errors import InputError
@@ -54,6 +54,7 @@ def command(
         sources,
         results,
         measures=[*SUMMARY, *(measures or ["all"] * json)],
+        limits=True,
         match=match,
         miss_cost=miss_cost,
         false_cost=false_cost,
@@ -71,5 +72,6 @@ def command(
     show_rows(rows, names, down=len(asked) > len(rows) + 4)
     for row in rows:
         show_suspects(row.evaluation, f"suspects in {row.scene}, {row.tracks}" if rows[1:] else "suspect")
+    show_limits(rows)
     if any(row.evaluation.estimates for row in rows):
         say("The est- figures and SQE are estimates, made without labels.")

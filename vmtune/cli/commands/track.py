@@ -16,6 +16,7 @@ def command(
     tracker: str | None = None,
     config: Path | None = None,
     target: str | None = None,
+    delay: float | None = None,
     render: Path | None = None,
     force: Force = False,
     allow_code: AllowCode = False,
@@ -29,6 +30,7 @@ def command(
         tracker: A tracker to run at its defaults: a name from `vmtune trackers`, or file.py:Class.
         config: Settings to run with, such as a run's best.yaml.
         target: Track as this library does. The config may then be the library's own.
+        delay: Seconds that adaptive may look ahead, for surer ids, filled gaps and smooth boxes. inf is offline.
         render: Also draw the boxes, ids and trails over the footage, in this .mp4 or .webm file.
     """
     from vmtune.configs import choose_tracker
@@ -40,6 +42,8 @@ def command(
 
     found = files.find_one(scene)
     chosen = choose_tracker(tracker, config, target=target, allow_code=allow_code)
+    if delay is not None:
+        chosen = (chosen or vmtune.Adaptive()).changed(delay=delay)
     inputs = [*source_for(chosen, found).inputs(labels=False), *filter(None, [config]), *code_files(chosen)]
     refuse_repeats(out, render)
     text = claim_boxes(out, "tracks", inputs=inputs, force=force)

@@ -1,7 +1,8 @@
 """Frame-by-frame tracking, in memory that does not grow with the stream."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +25,10 @@ class Shown(NamedTuple):
     """For each track, its row in the frame's input, or -1 where its box is a prediction or that is unknown."""
 
 
-class Live(Protocol):
+class Live(ABC):
+    delay = 0
+
+    @abstractmethod
     def update(
         self,
         boxes: ArrayLike,
@@ -33,18 +37,13 @@ class Live(Protocol):
         classes: ArrayLike | None = None,
         camera_motion: ArrayLike | None = None,
     ) -> Shown:
-        """Advance one frame. Call it for empty frames too, so that tracks age.
+        """Take the next frame, and give the tracks of `delay` frames before."""
 
-        Args:
-            boxes: A row of left, top, width and height for each detection.
-            scores: One for each box, on the scale that the settings are for.
-            embeddings: A row for each box, for a tracker that uses appearance.
-            classes: A whole number for each box, where there are several classes.
-            camera_motion: The 2x3 similarity from the last frame to this one, for `follow_camera`.
-        """
+    def flush(self) -> list[Shown]:
+        return []
 
 
-class LiveTracker:
+class LiveTracker(Live):
     """It copies each frame behind the detections that tracks still refer to, and runs the kernel on it."""
 
     def __init__(

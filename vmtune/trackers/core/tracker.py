@@ -16,9 +16,8 @@ from vmtune.scene import Scene, Tracks
 from vmtune.scene.profile import Profile
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.core.engine import CompiledEngine, Engine, Values
-from vmtune.trackers.core.guard import GuardedLive
-from vmtune.trackers.core.live import Live
 from vmtune.trackers.core.state import ClipArrays, Kernel, Memory
+from vmtune.trackers.core.stream import Stream
 from vmtune.trackers.ranges import PARAMETERS, Choice, IfSet, Scores, Search
 from vmtune.trackers.steps.settings import OFFLINE, Steps
 
@@ -73,7 +72,7 @@ class Tracker(BaseModel):
         rows = np.append(np.flatnonzero(kept), NONE)
         return replace(tracks, source=None if tracks.source is None else rows[tracks.source])
 
-    def live(self, *, fps: float | None = None, size: tuple[int, int] | None = None) -> Live:
+    def live(self, *, fps: float | None = None, size: tuple[int, int] | None = None) -> Stream:
         """Start tracking frame by frame.
 
         Args:
@@ -81,7 +80,7 @@ class Tracker(BaseModel):
             size: The same for the image's width and height.
 
         Returns:
-            An object whose `update(boxes, scores)` takes each frame in turn.
+            An object whose `update(boxes, scores)` takes each frame in turn, and whose `flush()` ends the stream.
 
         Example:
             >>> live = vmtune.read_config("run/best.yaml").live()
@@ -92,9 +91,7 @@ class Tracker(BaseModel):
         rates = now.fps or (self.tuned_for.fps if self.tuned_for else ())
         converted = self.converted_to(now)
         live = converted.make_engine().live(rates[0] if len(rates) == 1 else None)
-        return (
-            GuardedLive(live, self.tuned_for, reads_scores=converted.reads_scores) if self.tuned_for else live
-        )
+        return Stream(live, self.tuned_for, reads_scores=converted.reads_scores)
 
     def converted_to(self, now: Conditions) -> Self:
         """Return the settings that mean on such footage what these meant where they were tuned."""

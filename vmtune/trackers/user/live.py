@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from vmtune.arrays import NONE
 from vmtune.errors import InputError
 from vmtune.trackers.core.engine import plain_clip
-from vmtune.trackers.core.live import BAD_BOXES, Shown, checked_classes, checked_frame, unit_vectors
+from vmtune.trackers.core.live import BAD_BOXES, Live, Shown, checked_classes, checked_frame, unit_vectors
 from vmtune.trackers.steps.settings import Steps
 from vmtune.trackers.user.relay import Relay
 from vmtune.trackers.user.worker import boxes_in
 
 
-class LiveUserTracker:
+class LiveUserTracker(Live):
     def __init__(self, start: Callable[[], Any], steps: Steps, *, wants_embeddings: bool) -> None:
         self._start, self._steps, self._wants_embeddings = start, steps, wants_embeddings
         self._of_class: dict[int, Any] = {}

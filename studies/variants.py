@@ -80,10 +80,10 @@ def blurred_embeddings(scene: Scene, random: Generator, dimensions: int, noise: 
     return replace(scene, detections=replace(scene.detections, embeddings=vectors))
 
 
-def false_boxes(scene: Scene, random: Generator, share: float) -> Scene:
-    """Adds short runs of weak boxes at random places."""
+def false_boxes(scene: Scene, random: Generator, share: float, weakest: float = 0.5) -> Scene:
+    """Adds short runs of boxes at random places, with scores from the `weakest` share of the scene's."""
     real = scene.detections
-    weak = np.flatnonzero(real.scores <= np.median(real.scores))
+    weak = np.flatnonzero(real.scores <= np.quantile(real.scores, weakest))
     runs = random.geometric(0.3, round(0.3 * share * len(real)))
     run = np.repeat(np.arange(len(runs)), runs)
     frames = (

@@ -1,0 +1,78 @@
+"""Objects that the detector never found, from the signs that they leave. `studies.level` fits the constants."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vmtune.arrays import Floats
+from vmtune.quality.reference import Reference
+from vmtune.scene import Scene, Tracks
+
+
+class Signs(NamedTuple):
+    """Each is a share."""
+
+    threshold: float
+    """The lowest score, where scores lie in 0..1. The detector may have found more under it."""
+    near_threshold: float
+    """Of the real detections, those in the lowest quarter of the range of scores."""
+    mid_image_ends: float
+    """Of the tracks' first and last boxes, those away from the image's edges."""
+    fading_ends: float
+    """Those that are also small."""
+    filled: float
+    """Of the real boxes, those that were not detected."""
+
+
+BIAS, WEIGHTS = -0.5, (0.6, 0.5, 0.4, 0.4, 0.5)
+MARGINS = (-25.0, 14.0)
+"""Times `spread_of`, these lead from est-IDF1 to the ends of a range that holds the truth 9 times in 10."""
+
+
+def unseen_share(signs: Floats, bias: float = BIAS, weights: tuple[float, ...] = WEIGHTS) -> Floats:
+    """The boxes that the reference lacks, as a share of those that it has."""
+    return np.expm1(np.logaddexp(0, 5 * (bias + signs @ weights)) / 5)
+
+
+def spread_of(unseen: Floats) -> Floats:
+    return 0.4 + np.minimum(unseen, 0.6)
+
+
+def idf1_range(estimate: float, unseen: float) -> tuple[float, float]:
+    low, high = (estimate + np.multiply(MARGINS, spread_of(np.array(unseen)))).clip(0, 100)
+    return float(low), float(high)
+
+
+def signs_of(scene: Scene, reference: Reference) -> Floats:
+    scores, boxes = scene.detections.scores, reference.likeliest
+    if not len(reference.tracks):
+        return np.zeros(len(Signs._fields))
+    lowest, reach = scores.min(), np.ptp(scores)
+    is_chance = reach > 0 and lowest >= 0 and lowest + reach <= 1
+    real = boxes.weights[reference.detected]
+    is_low = scores[np.asarray(boxes.source)[reference.detected]] < lowest + reach / 4
+    return np.array(
+        Signs(
+            np.quantile(scores, 0.01) * is_chance,
+            real[is_low].sum() / (real.sum() + 1),
+            *_loose_ends(scene, reference.tracks),
+            1 - real.sum() / boxes.weights.sum(),
+        )
+    )
+
+
+def _loose_ends(scene: Scene, tracks: Tracks) -> tuple[float, float]:
+    """The image is taken to end where the detections do. Tracks of under two seconds count for less."""
+    first, last = (np.unique(tracks.identity[::way], return_index=True)[1] for way in (1, -1))
+    ends, found = np.concatenate([first, len(tracks) - 1 - last]), scene.detections.boxes
+    corner, size = tracks.boxes[ends, :2], tracks.boxes[ends, 2:] + 1e-9
+    room = np.minimum(
+        corner - found[:, :2].min(axis=0), (found[:, :2] + found[:, 2:]).max(axis=0) - corner - size
+    )
+    from_cut = np.minimum(tracks.frames[ends], scene.length - 1 - tracks.frames[ends])
+    is_loose = ((room / size).min(axis=1) > 0.3) & (from_cut > 0.2 * scene.fps)
+    is_small = size.prod(axis=1) < np.quantile(tracks.boxes[:, 2:].prod(axis=1), 0.25)
+    weights = np.minimum(np.tile(np.bincount(tracks.identity), 2) / (2 * scene.fps), 1)
+    return weights[is_loose].sum() / (weights.sum() + 1), weights[is_loose & is_small].sum() / (
+        weights.sum() + 1
+    )

@@ -1,0 +1,73 @@
+"""A scene's offline tracks, which stand in for labels: the linking engine with the whole clip in view.
+
+It runs from the last frame to the first. Running forwards, it would share the mistakes of `adaptive`, and flatter it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vmtune.arrays import NONE, Flags, Floats
+from vmtune.linking.engine import Frames, Linker, Policy
+from vmtune.linking.hindsight.history import LONGEST_DELAY
+from vmtune.linking.hindsight.joining import link_doubts
+from vmtune.linking.network import Networks, fitted_networks
+from vmtune.scene import Labels, Scene, Tracks, number_ids
+
+LEAST_CHANCE = 0.03
+"""Boxes under it cost time, and change no score."""
+SHOWN_CHANCE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    likeliest: Labels
+    """A box's weight is its chance of being real, and its `source` is its track's nearest detection."""
+    detected: Flags
+    """Whether that detection is in the box's own frame."""
+    doubt: Floats
+    """The chance that the link from each box to the next of its track is wrong."""
+
+    @staticmethod
+    def of(scene: Scene, networks: Networks | None = None) -> "Reference":
+        policy = Policy(LEAST_CHANCE, LEAST_CHANCE, delay=LONGEST_DELAY)
+        # A rate so low that the delay is under a frame would leave no history.
+        linker = Linker(networks or fitted_networks(), max(scene.fps, 1 / LONGEST_DELAY), policy)
+        count = len(scene.detections)
+        linked = linker.link_clip(Frames.of(scene).backwards(), count)
+        linked = linked.with_rows(np.arange(len(linked.ids))[::-1])
+        tracks = Tracks(
+            start=len(linked.ids) - linked.start[::-1],
+            boxes=linked.boxes,
+            source=count - 1 - linked.source,
+            classes=None if scene.detections.classes is None else linked.classes,
+            **number_ids(linked.ids),
+        )
+        likeliest = Labels.of(tracks, (1 + np.tanh(linked.odds / 2)) / 2)
+        return Reference(
+            likeliest, linked.is_seen, link_doubts(linker.history)[linked.source] * linked.is_seen
+        )
+
+    def opening(self, length: int) -> "Reference":
+        boxes = self.likeliest.clip(0, length)
+        return Reference(boxes, self.detected[: len(boxes)], self.doubt[: len(boxes)])
+
+    @property
+    def shown(self) -> Flags:
+        return self.likeliest.weights >= SHOWN_CHANCE
+
+    @cached_property
+    def tracks(self) -> Tracks:
+        """The best offline tracks: the likeliest links, without the doubtful boxes."""
+        kept = self.likeliest.where(self.shown)
+        first_rows, identity = np.unique(kept.identity, return_index=True, return_inverse=True)[1:]
+        identity = first_rows.argsort().argsort()[identity]
+        return Tracks(
+            start=kept.start,
+            boxes=kept.boxes,
+            classes=kept.classes,
+            identity=identity,
+            ids=np.arange(identity.max(initial=-1) + 1) + 1,
+            source=np.where(self.detected[self.shown], kept.source, NONE),  # type: ignore[arg-type]
+        )
