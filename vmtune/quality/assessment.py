@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from vmtune.metrics.families import FAMILIES, HEADLINES
 from vmtune.quality.calibrated import calibrated_sqe
 from vmtune.quality.estimate import Estimator
@@ -10,6 +12,9 @@ from vmtune.quality.limits import Diagnosis, diagnose_tracks
 from vmtune.quality.reference import Reference
 from vmtune.quality.sqe import SqeCounts, Suspect
 from vmtune.scene import Labels, Scene, Tracks
+
+BRIEF_SECONDS = 2.0
+"""Where other tracks last, a shorter one is as likely to be clutter, however sure its boxes are."""
 
 
 @dataclass(frozen=True)
@@ -41,4 +46,7 @@ def assess(scene: Scene, tracks: Tracks) -> Assessment:
 
 def estimated_diagnosis(scene: Scene, reference: Reference, tracks: Tracks) -> Diagnosis:
     unseen = float(unseen_share(signs_of(scene, reference)))
-    return diagnose_tracks(scene, Labels.of(reference.tracks), tracks, unseen)
+    offline = reference.tracks
+    lengths = np.bincount(offline.identity)[offline.identity]
+    is_lasting = lengths >= min(BRIEF_SECONDS * scene.fps, np.quantile(np.append(lengths, 0), 0.75) / 2)
+    return diagnose_tracks(scene, Labels.of(offline.where(is_lasting)), tracks, unseen)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vmtune.arrays import Floats
-from vmtune.quality.reference import Reference
+from vmtune.quality.reference import SHOWN_CHANCE, Reference
 from vmtune.scene import Scene, Tracks
 
 
@@ -15,17 +15,15 @@ class Signs(NamedTuple):
     threshold: float
     """The lowest score, where scores lie in 0..1. The detector may have found more under it."""
     near_threshold: float
-    """Of the real detections, those in the lowest quarter of the range of scores."""
+    """Of the real detections, those in the lowest quarter of the scores' range, in log odds where they are chances."""
     mid_image_ends: float
     """Of the tracks' first and last boxes, those away from the image's edges."""
     fading_ends: float
     """Those that are also small."""
-    filled: float
-    """Of the real boxes, those that were not detected."""
 
 
-BIAS, WEIGHTS = -0.5, (0.6, 0.5, 0.4, 0.4, 0.5)
-MARGINS = (-25.0, 14.0)
+BIAS, WEIGHTS = -0.267, (0.329, 1.388, 0.266, 0.263)
+MARGINS = (-35.1, 18.3)
 """Times `spread_of`, these lead from est-IDF1 to the ends of a range that holds the truth 9 times in 10."""
 
 
@@ -45,20 +43,15 @@ def idf1_range(estimate: float, unseen: float) -> tuple[float, float]:
 
 def signs_of(scene: Scene, reference: Reference) -> Floats:
     scores, boxes = scene.detections.scores, reference.likeliest
-    if not len(reference.tracks):
+    real, own = boxes.weights[reference.detected], np.asarray(boxes.source)[reference.detected]
+    if not (real >= SHOWN_CHANCE).any():
         return np.zeros(len(Signs._fields))
-    lowest, reach = scores.min(), np.ptp(scores)
-    is_chance = reach > 0 and lowest >= 0 and lowest + reach <= 1
-    real = boxes.weights[reference.detected]
-    is_low = scores[np.asarray(boxes.source)[reference.detected]] < lowest + reach / 4
-    return np.array(
-        Signs(
-            np.quantile(scores, 0.01) * is_chance,
-            real[is_low].sum() / (real.sum() + 1),
-            *_loose_ends(scene, reference.tracks),
-            1 - real.sum() / boxes.weights.sum(),
-        )
-    )
+    is_chance = 0 <= scores.min() < scores.max() <= 1
+    odds = np.log(scores.clip(1e-3) / (1 - scores).clip(1e-4)) if is_chance else scores
+    lowest, high = np.quantile(odds, 0.005), np.quantile(odds[own[real >= SHOWN_CHANCE]], 0.9)
+    is_low = odds[own] < lowest + (high - lowest) / 4
+    threshold = np.quantile(scores, 0.01) * is_chance
+    return np.array(Signs(threshold, real[is_low].sum() / real.sum(), *_loose_ends(scene, reference.tracks)))
 
 
 def _loose_ends(scene: Scene, tracks: Tracks) -> tuple[float, float]:

@@ -23,8 +23,8 @@ REMEDIES = (
     "following the camera, or a steadier mount",
     "other settings, or another tracker",
 )
-FOUND_SHARE = 0.5
-"""Of the missed boxes. Many are hidden, and no detector finds those."""
+MENDED_SHARE = 0.5
+"""Of the missed boxes, and of the mistakes at crossings. No detector finds what is hidden, and objects look alike."""
 LEAP = 0.3
 """In box sizes. After a longer step a box overlaps its last place by less than a half."""
 HIDDEN = 0.3
@@ -69,7 +69,7 @@ def diagnose_tracks(scene: Scene, truth: Labels, tracks: Tracks, unseen: float =
     causes, is_hidden = _likely_causes(scene, truth, rows)
     follower = both.follower[rows]
     misses = np.bincount(causes[follower == NONE], minlength=len(CAUSES)).astype(float)
-    misses[MISSED] = FOUND_SHARE * (misses[MISSED] + unseen * len(rows))
+    misses[MISSED] = MENDED_SHARE * (misses[MISSED] + unseen * len(rows))
 
     counted = both.overlaps.tracks.weight > 0
     counted[both.matches["track"]] = False
@@ -81,6 +81,8 @@ def diagnose_tracks(scene: Scene, truth: Labels, tracks: Tracks, unseen: float =
     places, break_causes, stakes = _breaks(truth.identity[rows], follower, causes)
     shares = np.bincount(np.append(break_causes, SETTINGS), np.append(stakes, 1e-9), len(CAUSES))
     confused = max(len(both.matches) - counts.matched, 0) * shares / shares.sum()
+    confused[SETTINGS] += (1 - MENDED_SHARE) * confused[MISSED]  # a tracker can bridge the gaps that are left
+    confused[[MISSED, APPEARANCE]] *= MENDED_SHARE
 
     total, kept = counts.labels * (1 + unseen) + counts.tracks, (counts.matched + 1) / (len(both.matches) + 1)
     gains = 200 * (
@@ -113,9 +115,13 @@ def _likely_causes(scene: Scene, truth: Labels, rows: Ints) -> tuple[Ints, Flags
     moves = np.diff(centres(boxes), axis=0, prepend=0) * goes_on[:, None]
     shifts = _shared_moves(frames[goes_on], moves[goes_on], scene.length)[frames]
     step, own_step = (np.abs(move / (boxes[:, 2:] + 1e-9)).max(axis=1) for move in (moves, moves - shifts))
+    if goes_on.any():  # an object's first box has no step of its own
+        step, own_step = (np.where(goes_on, own, np.median(own[goes_on])) for own in (step, own_step))
     is_skipped = (np.diff(scene.detections.start)[frames] == 0) & (np.bincount(frames)[frames] > 1)
+    is_missed = ~_is_detected(scene, truth)[rows]
+    is_missed |= np.roll(is_missed, 1) & goes_on  # a tracker may need two boxes in a row
     causes = np.select(
-        [is_skipped, ~_is_detected(scene, truth)[rows], step <= LEAP, own_step < step / 2],
+        [is_skipped, is_missed, step <= LEAP, own_step < np.minimum(step / 2, LEAP)],
         [FRAME_RATE, MISSED, SETTINGS, CAMERA],
         FRAME_RATE,
     )

@@ -28,12 +28,14 @@ def moments_to_check(scene: Scene, reference: Reference) -> list[Moment]:
     tracks, stakes = reference.tracks, _stakes(scene, reference)
     span = min(max(1, round(SECONDS * scene.fps)), scene.length)
     moments: list[Moment] = []
+    sizes = np.bincount(tracks.identity)
     while len(moments) < MOST and stakes.any():
         # A tapered window puts the doubtful frames in the middle, with footage either side to judge by.
         worth = np.convolve(np.bincount(tracks.frames, stakes, scene.length), np.kaiser(span, 1), "valid")
         first = int(worth.argmax())
         rows = slice(tracks.start[first], tracks.start[first + span])
-        by_track = np.bincount(tracks.identity[rows], stakes[rows])
+        # However many of its links are wrong, a track keeps its id on about half of its boxes.
+        by_track = np.minimum(np.bincount(tracks.identity[rows], stakes[rows], len(sizes)), sizes / 2)
         worst = np.argsort(-by_track)[: min(3, (by_track > by_track.max() / 5).sum())]
         moments.append(
             Moment(first + 1, first + span, tuple(tracks.ids[worst].tolist()), float(by_track.sum()))
