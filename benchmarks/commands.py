@@ -28,10 +28,19 @@ vmtune.cli.main()
 def start_up(scenes: Scenes) -> None:
     cold = os.environ | {"VMTUNE_CACHE": str(scenes.scratch / "empty-cache")}
     demos = [command("demo", "--out", mkdtemp(dir=scenes.scratch), env=cold).seconds for _ in range(2)]
-    command("tune", scenes.small, "--trials", 2, "--out", mkdtemp(dir=scenes.scratch))
+    command("tune", scenes.small, "--tracker=deepsort", "--trials", 2, "--out", mkdtemp(dir=scenes.scratch))
     started = perf_counter()
     subprocess.run(
-        [sys.executable, "-c", FIRST_TRIAL, "tune", scenes.small, "--out", mkdtemp(dir=scenes.scratch)],
+        [
+            sys.executable,
+            "-c",
+            FIRST_TRIAL,
+            "tune",
+            scenes.small,
+            "--tracker=deepsort",
+            "--out",
+            mkdtemp(dir=scenes.scratch),
+        ],
         check=True,
     )
     rows = [("tune, until a tracker has run", perf_counter() - started)]

@@ -13,9 +13,12 @@ from vmtune.cli.display import show_table
 
 def cores(scenes: Scenes) -> None:
     scene = vmtune.load_scene(scenes.small)
-    tune_time(scene, 20, split="kfold")  # imports and kernels
-    one, two = (min(tune_time(scene, 300, split="kfold", jobs=jobs) for _ in range(2)) for jobs in (1, 2))
-    whole = command("tune", scenes.small, "--out", mkdtemp(dir=scenes.scratch)).seconds
+    tune_time(scene, 20, tracker="deepsort", split="kfold")  # imports and kernels
+    one, two = (
+        min(tune_time(scene, 300, tracker="deepsort", split="kfold", jobs=jobs) for _ in range(2))
+        for jobs in (1, 2)
+    )
+    whole = command("tune", scenes.small, "--tracker=deepsort", "--out", mkdtemp(dir=scenes.scratch)).seconds
     rows = [
         ("one core, s", one),
         ("two cores, s", two),
@@ -53,7 +56,9 @@ def fleet_run(scene: Path, count: int) -> Cost:
                 path.write_text(
                     "".join(f"{(int(frame) + turn) % length + 1},{rest}\n" for frame, rest in rows)
                 )
-        return command("tune", fleet, "--trials", 17, "--per-scene", "--out", Path(fleet, "run"))
+        return command(
+            "tune", fleet, "--tracker=deepsort", "--trials", 17, "--per-scene", "--out", Path(fleet, "run")
+        )
 
 
 _no_footage = shutil.ignore_patterns("video.*", "img1")

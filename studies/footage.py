@@ -22,7 +22,7 @@ def true_idf1(scene, tracker):
 def colour(files, seeds):
     """Default, tuned and recommended, with their own embeddings and then with colours."""
     for scene in (load_scene(files), load_scene(replace(files, reid=vmtune.Reid("colour")))):
-        runs = [vmtune.tune(replace(scene, labels=None), seed=seed) for seed in seeds]
+        runs = [vmtune.tune(replace(scene, labels=None), tracker="deepsort", seed=seed) for seed in seeds]
         yield true_idf1(scene, runs[0].baseline.tracker)
         yield np.mean([true_idf1(scene, run.tuned.tracker) for run in runs])
         yield np.mean([true_idf1(scene, run.best) for run in runs])

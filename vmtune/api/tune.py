@@ -71,7 +71,7 @@ def tune(
         baseline: A config with the settings to beat.
         start: An earlier run or its folder. The search stays near its result, and reports any drift.
         target: The library whose behaviour and parameters to tune, such as `ultralytics`.
-        offline: Also search the steps that look ahead, such as filling gaps.
+        offline: Also search the steps that look ahead, such as filling gaps. `adaptive` gets its longest delay.
         steps: With False, vmtune's own steps around the tracker stay off.
         fix: Values for parameters that are taken out of the search. The baseline gets them too.
         ranges: The lowest and the highest value to try, by parameter.

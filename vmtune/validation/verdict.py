@@ -59,5 +59,5 @@ def decide(held_out: Gain | None, measure: Measure, *, changed: bool) -> tuple[V
     if held_out.gain <= 0:
         return "keep", "tuning gained nothing on footage that the search did not see"
     if held_out.cautious_gain <= 0:
-        return "keep", "the estimated gain does not hold under every plausible reading of the footage"
+        return "keep", "the estimated gain does not hold however far doubtful boxes are trusted"
     return "keep", "the gain on footage that the search did not see could be chance"
