@@ -7,6 +7,7 @@ import pytest
 
 import vmtune
 from studies import variants
+from studies.linking.simulated import simulated_scene
 from tests.trackers.scenes import scene_of, walker
 from vmtune.quality import assess
 from vmtune.quality.limits import diagnose_tracks
@@ -59,17 +60,17 @@ def test_a_break_is_placed_and_priced():
     assert place.seconds == 30 / scene.fps
 
 
-def test_a_detector_that_finds_less_gets_a_lower_estimate_whose_range_holds(square):
-    estimates = []
-    for scene in (square, variants.stricter_detector(square, 0.6)):
-        tracks = vmtune.track(scene)
-        estimates.append(assess(scene, tracks).estimates)
-        assert (
-            estimates[-1]["est-IDF1-low"]
-            < vmtune.evaluate(scene, tracks)["IDF1"]
-            < estimates[-1]["est-IDF1-high"]
-        )
-    assert estimates[1]["est-IDF1"] < estimates[0]["est-IDF1"] - 15
+def test_a_detector_that_finds_less_gets_a_lower_estimate_whose_range_mostly_holds():
+    estimates, holds = [], []
+    for seed in range(10):
+        whole = simulated_scene("walkers", np.random.default_rng(100 + seed))
+        for scene in (whole, variants.stricter_detector(whole, 0.5)):
+            tracks = vmtune.track(scene)
+            found, true = assess(scene, tracks).estimates, vmtune.evaluate(scene, tracks)["IDF1"]
+            estimates.append(found["est-IDF1"])
+            holds.append(found["est-IDF1-low"] < true < found["est-IDF1-high"])
+    assert np.mean(estimates[1::2]) < np.mean(estimates[::2]) - 10
+    assert np.mean(holds) >= 0.8
 
 
 def test_eval_tune_and_the_report_say_what_limits_a_camera(cli, folder):

@@ -62,11 +62,10 @@ def show_limits(rows: "Sequence[EvaluationRow]") -> None:
     for row in rows:
         figures, limit = row.evaluation.estimates, next(iter(row.evaluation.limits), None)
         span = "{est-IDF1-low:.0f} to {est-IDF1-high:.0f}".format(**figures) if figures else None
-        if len(rows) == 1:
-            for line in filter(
-                None, [span and f"True IDF1 is probably from {span}.", limit and f"Limited most by {limit}."]
-            ):
-                say(line)
+        if len(rows) == 1 and span:
+            say(f"True IDF1 is probably from {span}.")
+        if len(rows) == 1 and limit:
+            say(f"Limited most by {limit}.")
         elif limit:
             table.append(
                 (f"{row.scene}, {row.tracks}", limit.cause, f"{limit.gain:+.1f}", limit.remedy, span)

@@ -66,8 +66,8 @@ def diagnose(scene: SceneSource | Sequence[SceneSource], tracks: TrackSource, **
     Example:
         >>> vmtune.diagnose("SCENE", "tracks.txt").curves()["success"]
     """
-    options = {"measures": "all", "limits": True} | options
-    return compare(scene, [tracks], **options)[-1].evaluation
+    usual: dict[str, Any] = {"measures": "all", "limits": True}
+    return compare(scene, [tracks], **usual | options)[-1].evaluation
 
 
 def compare(

@@ -5,11 +5,15 @@ import numpy as np
 from vmtune.arrays import Floats, Record, Vectors
 from vmtune.kernels.geometry import moved
 from vmtune.kernels.jit import inline, inner
+from vmtune.kernels.neighbours import place
 from vmtune.linking.measures import averaged, distance, length, resize, shape_at
 from vmtune.linking.motion import LAST, expected_distance
+from vmtune.linking.reach import around, find_near
 from vmtune.linking.state import State
 
 PAN_GAIN, PAN_KEPT = 0.3, 0.9
+NEAR = 1.5
+"""In box sizes."""
 LEAST_SHARED = 0.1
 """Of the errors' variance. Objects do not swerve together, but a camera swerves them all."""
 
@@ -30,21 +34,19 @@ def carry_on(clock: Record, known: Record, motion: Floats) -> None:
 def take_out_shift(state: State, count: int) -> None:
     """Compare each tracklet with its nearest box, whether or not they will be linked."""
     clock, known, offsets, found = state.clock[0], state.calibration[0], state.offsets, 0
+    for row in range(count):
+        shape = shape_at(state.sightings[row].shape)
+        place(state.areas.sides, row, around(shape, shape, 0.0))
     for slot in state.order[: clock.live]:
         tracklet = state.tracklets[slot]
         if tracklet.last != clock.frame - 1 or tracklet.last_strength < 0.3:
             continue
-        expected, nearest, least = shape_at(tracklet.expected), 0, np.inf
-        for row in range(count):
-            shape = shape_at(state.sightings[row].shape)
-            cost = distance(expected, shape) / tracklet.unit + 2 * resize(expected, shape)
-            if cost < least:
-                nearest, least = row, cost
-        shape = shape_at(state.sightings[nearest].shape)
+        nearest, least = _nearest_box(state, tracklet, count)
+        expected, shape = shape_at(tracklet.expected), shape_at(state.sightings[nearest].shape)
         stride = distance(shape_at(tracklet.value[LAST]), shape) / tracklet.unit
         known.strides += 1
         known.stride = averaged(known.stride, min(stride, 0.3 + 3 * known.stride), known.strides + 1)
-        if tracklet.boxes + tracklet.past_boxes >= 3 and least < 1.5:
+        if tracklet.boxes + tracklet.past_boxes >= 3 and least < NEAR:
             offsets[found, 0], offsets[found, 1] = shape[0] - expected[0], shape[1] - expected[1]
             offsets[found, 2] = tracklet.unit * expected_distance(clock, 1)
             found += 1
@@ -60,6 +62,21 @@ def take_out_shift(state: State, count: int) -> None:
             clock.pan[axis] += PAN_GAIN * shift
             for row in range(count):
                 state.sightings[row].shape[axis] -= shift
+
+
+@inline
+def _nearest_box(state: State, tracklet: Record, count: int) -> tuple[int, float]:
+    expected, nearest, least = shape_at(tracklet.expected), 0, np.inf
+    near = find_near(state.areas, count, around(expected, expected, NEAR * tracklet.unit))
+    for index in range(near + count):
+        if index == near and least < NEAR:
+            break
+        row = state.areas.near[index] if index < near else index - near  # the near ones first, and then all
+        shape = shape_at(state.sightings[row].shape)
+        cost = distance(expected, shape) / tracklet.unit + 2 * resize(expected, shape)
+        if cost < least:
+            nearest, least = row, cost
+    return nearest, least
 
 
 @inline

@@ -234,6 +234,7 @@ def _advance(state: State, networks: Networks, frames: Frames, frame: int) -> No
     camera.carry_on(clock, known, frames.camera_motion[6 * frame : 6 * frame + 6])
     count = clock.sightings = describe_boxes(
         state.sightings,
+        state.areas,
         clock,
         known,
         frames.boxes[first:stop],

@@ -5,10 +5,12 @@ import numpy as np
 from vmtune.arrays import NONE, Record
 from vmtune.kernels.assignment import choose_best, set_edge
 from vmtune.kernels.jit import inline, inner
+from vmtune.kernels.neighbours import place
 from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
 from vmtune.linking.measures import averaged, distance, keep_cheapest, log, shape_at
 from vmtune.linking.network import Network, log_odds
+from vmtune.linking.reach import around, find_near
 from vmtune.linking.sightings import learn_lasting
 from vmtune.linking.state import IDENTITY, LATEST, STEP_CANDIDATES, State
 
@@ -106,11 +108,19 @@ def _list_pairs(state: State, count: int) -> None:
         if is_fresh(clock, state.tracklets[slot]):
             state.fresh[fresh] = slot
             tallies[slot, CHEAPEST], tallies[slot, SECOND], tallies[slot, CLAIMS] = np.inf, np.inf, 0.0
+            tracklet = state.tracklets[slot]
+            radius = reach * motion.leeway(clock, tracklet.unit, clock.frame - tracklet.last)
+            place(
+                state.areas.sides,
+                fresh,
+                around(shape_at(tracklet.expected), shape_at(tracklet.value[motion.LAST]), radius),
+            )
             fresh += 1
     for row in range(count):
         shape, first = shape_at(state.sightings[row].shape), stop
         state.sightings[row].rivals, state.sightings[row].lineage = 0.0, 0
-        for slot in state.fresh[:fresh]:
+        for index in state.areas.near[: find_near(state.areas, fresh, around(shape, shape, 0.0))]:
+            slot = state.fresh[index]
             tracklet = state.tracklets[slot]
             if abs(tracklet.expected[0] - shape[0]) > 2 * reach * tracklet.unit:
                 continue

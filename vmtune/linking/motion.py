@@ -94,12 +94,18 @@ def expected_distance(clock: Record, gap: int) -> float:
 
 
 @inline
+def leeway(clock: Record, unit: float, gap: int) -> float:
+    """The distance in pixels that costs a candidate 1."""
+    return unit * (1 + 2 * expected_distance(clock, gap))
+
+
+@inline
 def mismatch(clock: Record, tracklet: Record, expected: Four, shape: Four, gap: int) -> float:
     """A rough cost, by which the candidates worth a network's time are picked."""
     apart = min(
         distance(expected, shape), 0.2 * tracklet.unit + distance(shape_at(tracklet.value[LAST]), shape)
     )
-    return apart / tracklet.unit / (1 + 2 * expected_distance(clock, gap)) + resize(expected, shape)
+    return apart / leeway(clock, tracklet.unit, gap) + resize(expected, shape)
 
 
 @inner

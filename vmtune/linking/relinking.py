@@ -3,10 +3,12 @@
 from vmtune.arrays import NONE, Record
 from vmtune.kernels.assignment import choose_best, set_edge
 from vmtune.kernels.jit import inline, inner
+from vmtune.kernels.neighbours import place
 from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
 from vmtune.linking.measures import distance, keep_cheapest, length, log, shape_at
 from vmtune.linking.network import Network, log_odds
+from vmtune.linking.reach import around, find_near, united
 from vmtune.linking.sightings import margin_of
 from vmtune.linking.state import IDENTITY, LATEST, LINK_CANDIDATES, OFFERS, OWN, State
 
@@ -16,24 +18,49 @@ GROWTH = 1.4
 
 @inner
 def relink(state: State, network: Network) -> None:
-    clock = state.clock[0]
-    for place in range(clock.live):
-        tracklet = state.tracklets[state.order[place]]
+    clock, is_laid_out = state.clock[0], False
+    for index in range(clock.live):
+        tracklet = state.tracklets[state.order[index]]
         if tracklet.is_open and tracklet.boxes >= GROWTH * tracklet.weighed:
+            if not is_laid_out:
+                is_laid_out = True
+                _lay_out_reaches(state)
             tracklet.weighed, first = tracklet.boxes, clock.links
-            _list_candidates(state, place)
+            _list_candidates(state, index)
             _make_offers(state, network, tracklet, first)
     if clock.links:
         _choose_predecessors(state)
         tracklets.pass_on_identities(state)
 
 
+@inline
+def link_reach(known: Record) -> float:
+    """The highest cost of a candidate that is as likely real as not."""
+    return 2.2 + 2.5 * known.stride
+
+
 @inner
-def _list_candidates(state: State, place: int) -> None:
+def _lay_out_reaches(state: State) -> None:
+    """Where each tracklet's successor may have begun, at any time until now."""
+    clock, reach = state.clock[0], link_reach(state.calibration[0])
+    for index in range(clock.live):
+        earlier = state.tracklets[state.order[index]]
+        gap, last = clock.frame - earlier.last, shape_at(earlier.value[motion.LAST])
+        radius = reach * (0.5 + earlier.realness) * motion.leeway(clock, earlier.unit, gap) * (gap > 0)
+        area = around(last, last, radius)
+        for model, frames in ((motion.SMOOTH, min(gap, clock.horizon)), (motion.STEADY, gap)):
+            path = shape_at(earlier.value[model]), motion.by_model(clock, earlier, model, frames)
+            area = united(area, around(path[0], path[1], radius))
+        place(state.areas.sides, index, area)
+
+
+@inner
+def _list_candidates(state: State, index: int) -> None:
     clock, pairs, first = state.clock[0], state.links.rows, state.clock[0].links
-    later = state.tracklets[state.order[place]]
-    shape, reach = shape_at(later.first_shape), 2.2 + 2.5 * state.calibration[0].stride
-    for slot in state.order[:place]:
+    later = state.tracklets[state.order[index]]
+    shape, reach = shape_at(later.first_shape), link_reach(state.calibration[0])
+    for older in state.areas.near[: find_near(state.areas, index, around(shape, shape, 0.0))]:
+        slot = state.order[older]
         earlier = state.tracklets[slot]
         gap = later.first - earlier.last
         if gap <= 0 or abs(earlier.value[motion.LAST, 3] - shape[3]) > 1.3:
@@ -42,14 +69,14 @@ def _list_candidates(state: State, place: int) -> None:
         cost = motion.mismatch(
             clock, earlier, (rough[0], rough[1], earlier.mean_width, earlier.mean_height), shape, gap
         )
-        if earlier.successor != NONE and earlier.successor != state.order[place]:
+        if earlier.successor != NONE and earlier.successor != state.order[index]:
             cost += 0.5 + 0.5 * (earlier.boxes < 4)
         if cost < reach * (0.5 + earlier.realness):
             clock.links = keep_cheapest(
                 pairs, first, clock.links, LINK_CANDIDATES, slot, cost - earlier.realness
             )
     for pair in pairs[first : clock.links]:
-        pair.later, pair.later_row = state.order[place], later.last_row
+        pair.later, pair.later_row = state.order[index], later.last_row
         pair.earlier_row = state.tracklets[pair.earlier].last_row
         pair.lineage = state.tracklets[pair.earlier].lineage
         pair.standing = tracklets.identity_boxes(state.tracklets[pair.earlier])

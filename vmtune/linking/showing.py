@@ -3,11 +3,13 @@
 from vmtune.arrays import NONE, Four, Record, Vectors
 from vmtune.kernels.geometry import area, intersection
 from vmtune.kernels.jit import inline, inner
+from vmtune.kernels.neighbours import place
 from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
 from vmtune.linking.conventions import counted_odds
 from vmtune.linking.measures import averaged, corners_of, log, overlap_of, shape_at, sigmoid
 from vmtune.linking.network import Network, Networks, log_odds, output
+from vmtune.linking.reach import find_near
 from vmtune.linking.sightings import in_image, margin_of
 from vmtune.linking.state import OWN, State
 
@@ -21,6 +23,7 @@ def show(state: State, networks: Networks, count: int) -> None:
     known, clock.visible = state.calibration[0], 0.0
     for row in range(count):
         _weigh(state, networks, state.sightings[row].tracklet, count)
+        place(state.areas.sides, row, shape_at(state.shows.rows[row].box))
         clock.visible += state.tracklets[state.sightings[row].tracklet].realness
     known.crowd = averaged(known.crowd, clock.visible, min(clock.frame + 1, 1 + 5 * clock.fps))
     for slot in state.order[: clock.live]:
@@ -39,7 +42,7 @@ def _weigh(state: State, networks: Networks, slot: int, count: int) -> None:
     _describe(state, state.shows.named[clock.shows], tracklet, shape, count)
     shown.odds = log_odds(networks.show, state.shows.matrix[clock.shows], state.hidden)
     _offer_places(clock, shown, tracklet, shape)
-    place(shown, networks.place, state.shows.matrix[clock.shows], state.hidden)
+    move_box(shown, networks.place, state.shows.matrix[clock.shows], state.hidden)
     shown.lineage, shown.standing = tracklet.lineage, tracklets.identity_boxes(tracklet)
     shown.slot, shown.sighting, shown.kind, shown.row = (
         slot,
@@ -73,7 +76,7 @@ def _offer_places(clock: Record, shown: Record, tracklet: Record, shape: Four) -
 
 
 @inner
-def place(shown: Record, network: Network, features: Vectors, hidden: Vectors) -> None:
+def move_box(shown: Record, network: Network, features: Vectors, hidden: Vectors) -> None:
     """The network says how much of each of the three moves to make."""
     log_odds(network, features, hidden)
     for axis in range(4):
@@ -171,12 +174,14 @@ def _describe_surroundings(state: State, features: Record, tracklet: Record, sha
 def _describe_cover(state: State, features: Record, box: Four, count: int) -> None:
     """A hidden object is usually behind another, but a young track in its place is probably the object itself."""
     overlap = covered = hiding = 0.0
-    for other in state.shows.rows[:count]:
+    for row in state.areas.near[: find_near(state.areas, count, box)]:
+        other = state.shows.rows[row]
         if other.odds > -1:
             front = shape_at(other.box)
-            shared = intersection(box, front)
-            if shared > 0:
-                overlap, covered = max(overlap, overlap_of(box, front)), max(covered, shared / area(box))
-                if state.tracklets[other.slot].past_boxes == 0 and state.tracklets[other.slot].is_open:
-                    hiding = max(hiding, overlap_of(box, front))
+            overlap, covered = (
+                max(overlap, overlap_of(box, front)),
+                max(covered, intersection(box, front) / area(box)),
+            )
+            if state.tracklets[other.slot].past_boxes == 0 and state.tracklets[other.slot].is_open:
+                hiding = max(hiding, overlap_of(box, front))
     features.overlap, features.covered, features.hiding = overlap, covered, hiding

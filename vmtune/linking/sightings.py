@@ -3,9 +3,11 @@
 import numpy as np
 
 from vmtune.arrays import NONE, Floats, Four, Ints, Record, Records
-from vmtune.kernels.geometry import area, box_at, corners, intersection, touch
+from vmtune.kernels.geometry import area, box_at, corners, intersection
 from vmtune.kernels.jit import inline, inner
+from vmtune.kernels.neighbours import place, placed
 from vmtune.linking.measures import averaged, corners_of, overlap_of
+from vmtune.linking.reach import Areas, find_near
 from vmtune.linking.state import REMEMBERED_SCORES, SCORE_BANDS
 
 SCORE_STRIDE = 7
@@ -19,7 +21,13 @@ FAINT = 0.1
 
 @inner
 def describe_boxes(
-    sightings: Records, clock: Record, known: Record, boxes: Floats, scores: Floats, classes: Ints
+    sightings: Records,
+    areas: Areas,
+    clock: Record,
+    known: Record,
+    boxes: Floats,
+    scores: Floats,
+    classes: Ints,
 ) -> int:
     """Returns the number of sightings. Boxes with next to no score make none."""
     count = 0
@@ -48,7 +56,7 @@ def describe_boxes(
             if known.sized > 1
             else size - 0.5
         )
-    _measure_crowding(sightings, count, boxes, scores)
+    _measure_crowding(sightings, areas, count, boxes, scores)
     return count
 
 
@@ -97,24 +105,23 @@ def learn_lasting(known: Record, sighting: Record, is_lasting: bool) -> None:
 
 
 @inline
-def _measure_crowding(sightings: Records, count: int, boxes: Floats, scores: Floats) -> None:
+def _measure_crowding(sightings: Records, areas: Areas, count: int, boxes: Floats, scores: Floats) -> None:
     for index in range(count):
         sighting = sightings[index]
         sighting.overlap, sighting.covered, sighting.neighbour = 0.0, 0.0, NONE
         own = corners(box_at(boxes, sighting.row))
-        for other_index in range(index):
-            other = sightings[other_index]
-            box = corners(box_at(boxes, other.row))
-            if touch(own, box):
-                overlap, shared = overlap_of(own, box), intersection(own, box)
-                if overlap > sighting.overlap:
-                    sighting.overlap, sighting.neighbour = overlap, other_index
-                if overlap > other.overlap:
-                    other.overlap, other.neighbour = overlap, index
-                if scores[other.row] > scores[sighting.row]:
-                    sighting.covered = max(sighting.covered, shared / (area(own) + 1e-30))
-                elif scores[other.row] < scores[sighting.row]:
-                    other.covered = max(other.covered, shared / (area(box) + 1e-30))
+        place(areas.sides, index, own)
+        for other_index in areas.near[: find_near(areas, index, own)]:
+            other, box = sightings[other_index], placed(areas.sides, other_index)
+            overlap, shared = overlap_of(own, box), intersection(own, box)
+            if overlap > sighting.overlap:
+                sighting.overlap, sighting.neighbour = overlap, other_index
+            if overlap > other.overlap:
+                other.overlap, other.neighbour = overlap, index
+            if scores[other.row] > scores[sighting.row]:
+                sighting.covered = max(sighting.covered, shared / (area(own) + 1e-30))
+            elif scores[other.row] < scores[sighting.row]:
+                other.covered = max(other.covered, shared / (area(box) + 1e-30))
 
 
 @inline

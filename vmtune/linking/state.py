@@ -10,6 +10,7 @@ import numpy as np
 from vmtune.arrays import Ints, Record, Records, Vectors
 from vmtune.kernels.assignment import COLUMN, EDGE
 from vmtune.linking.features import LINK, SHOW, STEP
+from vmtune.linking.reach import Areas
 
 MODELS = 5
 """Motion models that run side by side."""
@@ -130,6 +131,7 @@ class State(NamedTuple):
     tallies: Vectors
     offsets: Vectors
     """How far each of those is from its nearest box, and how far that is usual."""
+    areas: Areas
     hidden: Vectors
     """Scratch for the networks."""
 
@@ -153,6 +155,7 @@ class State(NamedTuple):
             np.zeros(room, np.int64),
             np.zeros((room, 3), np.float32),
             np.zeros((room, 3), np.float32),
+            Areas.empty(room),
             np.zeros((3, 128), np.float32),
         )
 

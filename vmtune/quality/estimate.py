@@ -84,5 +84,5 @@ def true_gain_range(gains: Floats) -> tuple[float, float]:
     """A search profits from the reference's mistakes, so the range lies mostly under the estimate."""
     if not gains.any():
         return 0.0, 0.0
-    margin = 2.0 + 0.3 * abs(gains.mean())
-    return float(gains.min() - margin), float(gains.max() + margin / 2)
+    spread = 4.0 + 0.3 * abs(gains.mean())
+    return float(gains.mean() - 1.5 * spread), float(gains.mean() + 0.7 * spread)

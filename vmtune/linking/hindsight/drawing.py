@@ -1,8 +1,9 @@
 """A frame's final boxes: smoothed, filled into gaps, and carried past the ends of tracks."""
 
 from vmtune.arrays import NONE, Record
-from vmtune.kernels.geometry import area, intersection, touch
+from vmtune.kernels.geometry import area, intersection
 from vmtune.kernels.jit import inline, inner
+from vmtune.kernels.neighbours import place
 from vmtune.linking.conventions import SUREST
 from vmtune.linking.hindsight.history import (
     History,
@@ -19,7 +20,8 @@ from vmtune.linking.hindsight.runs import EARLIER, LATER, LONG, MIDDLE, SHORT, f
 from vmtune.linking.measures import distance, length, log, overlap_of, shape_at
 from vmtune.linking.motion import describe_scene, expected_distance
 from vmtune.linking.network import Networks, log_odds
-from vmtune.linking.showing import place
+from vmtune.linking.reach import find_near
+from vmtune.linking.showing import move_box
 from vmtune.linking.sightings import in_image, margin_of
 from vmtune.linking.state import State
 
@@ -46,7 +48,7 @@ def draw(history: History, state: State, networks: Networks) -> None:
         drawn.id = 0
         if drawn.counted > (clock.coast_odds if drawn.sighting == NONE else clock.show_odds):
             drawn.id = drawn.lineage = id_of(history, drawn.slot)
-            place(drawn, networks.smooth, features, state.hidden)
+            move_box(drawn, networks.smooth, features, state.hidden)
 
 
 @inner
@@ -171,10 +173,10 @@ def _describe_overlaps(history: History) -> None:
     rows, named = history.draws.rows, history.draws.named
     for index in range(history.lags[0].draws):
         box = shape_at(rows[index].box)
-        for other in range(index):
-            if touch(box, shape_at(rows[other].box)):
-                _describe_overlap(named[index], rows[index], named[other], rows[other])
-                _describe_overlap(named[other], rows[other], named[index], rows[index])
+        place(history.areas.sides, index, box)
+        for other in history.areas.near[: find_near(history.areas, index, box)]:
+            _describe_overlap(named[index], rows[index], named[other], rows[other])
+            _describe_overlap(named[other], rows[other], named[index], rows[index])
 
 
 @inline

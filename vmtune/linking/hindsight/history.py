@@ -8,6 +8,7 @@ from vmtune.arrays import NONE, Floats, Ints, Record, Records, Vectors
 from vmtune.kernels.assignment import COLUMN, EDGE
 from vmtune.kernels.jit import inline, pasted
 from vmtune.linking.features import DRAW, JOIN, SCALES
+from vmtune.linking.reach import Areas
 from vmtune.linking.state import LINK_CANDIDATES, OFFERS, PAIR, SHAPE, SHOWN, Table, record_of
 from vmtune.linking.tracklets import OPEN_SECONDS
 
@@ -87,6 +88,7 @@ class History(NamedTuple):
     draws: Table
     edges: Records
     columns: Records
+    areas: Areas
 
     @staticmethod
     def empty(lags: Records, rows: int, room: int, dimensions: int, linked_rows: int = 0) -> "History":
@@ -108,6 +110,7 @@ class History(NamedTuple):
             Table.empty(size, SHOWN, DRAW),
             np.zeros(size * OFFERS, EDGE),
             np.zeros(size, COLUMN),
+            Areas.empty(size),
         )
 
     def grown(self, stop_row: int, more: int, room: int, dimensions: int) -> "History":

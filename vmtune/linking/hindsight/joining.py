@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from vmtune.arrays import NONE, Floats, Vectors
+from vmtune.arrays import NONE, Floats, Record, Vectors
 from vmtune.kernels.assignment import choose_best, set_edge
-from vmtune.kernels.jit import inner
+from vmtune.kernels.jit import inline, inner
+from vmtune.kernels.neighbours import place
 from vmtune.linking.hindsight.history import (
     History,
     box_of,
@@ -17,8 +18,10 @@ from vmtune.linking.hindsight.history import (
 from vmtune.linking.hindsight.join_features import describe_join
 from vmtune.linking.hindsight.runs import EARLIER, LATER, MIDDLE, fit_side, gather_looks
 from vmtune.linking.measures import keep_cheapest, length, resize, shape_at
-from vmtune.linking.motion import expected_distance
+from vmtune.linking.motion import leeway
 from vmtune.linking.network import Network, log_odds
+from vmtune.linking.reach import around, find_near
+from vmtune.linking.relinking import link_reach
 from vmtune.linking.state import OFFERS
 from vmtune.linking.tracklets import class_odds
 
@@ -35,6 +38,7 @@ def rejoin(history: History, network: Network, hidden: Vectors) -> None:
     if not lags.weighing or first == stop:
         return
     _update_tails(history, first)
+    _lay_out_reaches(history, frame)
     for row in range(first, stop):
         head = box_of(history, row)
         is_far = head.online != NONE and (
@@ -89,28 +93,46 @@ def _weigh(history: History, network: Network, hidden: Vectors, row: int) -> Non
 
 
 @inner
+def _lay_out_reaches(history: History, frame: int) -> None:
+    scene = latest_frame(history)
+    for index in range(history.lags[0].tails):
+        tail = box_of(history, history.tails[index])
+        gap, last = frame - tail.frame, shape_at(tail.shape)
+        x, y = _carried(scene, gap) * tail.velocity[0], _carried(scene, gap) * tail.velocity[1]
+        radius = link_reach(scene) * (0.5 + tail.worth) * leeway(scene, tail.unit, gap)
+        place(history.areas.sides, index, around(last, (last[0] + x, last[1] + y, 0.0, 0.0), radius))
+
+
+@inline
+def _carried(scene: Record, gap: int) -> float:
+    """The frames for which a rough velocity is taken to hold."""
+    return gap / (1 + (gap - 1) / (3 * scene.fps))
+
+
+@inner
 def _list_candidates(history: History, row: int) -> None:
+    """The online choice is always among them."""
     lags, head, run, scene = history.lags[0], box_of(history, row), history.runs[LATER], latest_frame(history)
     first, patience = lags.joins, (0.2 + 0.8 * run.realness / run.boxes) * lags.fps
-    for earlier in history.tails[: lags.tails]:
+    if head.online != NONE and is_free(history, head.online):
+        lags.joins = keep_cheapest(history.joins.rows, first, first, CANDIDATES, head.online, -np.inf)
+    shape, back = shape_at(head.shape), -_carried(scene, lags.reach)
+    origin = shape[0] + back * run.rate[MIDDLE, 0], shape[1] + back * run.rate[MIDDLE, 1], 0.0, 0.0
+    for index in history.areas.near[: find_near(history.areas, lags.tails, around(shape, origin, 0.0))]:
+        earlier = history.tails[index]
         tail = box_of(history, earlier)
-        gap, cost = head.frame - tail.frame, -1.0
-        if earlier != head.online:
-            if abs(tail.shape[3] - head.shape[3]) > 1.3 or gap > 1 + (1 + 6 * tail.worth) * patience:
-                continue
-            x, y, carried = (
-                head.shape[0] - tail.shape[0],
-                head.shape[1] - tail.shape[1],
-                gap / (1 + (gap - 1) / (3 * lags.fps)),
-            )
-            apart = min(
-                length(x - carried * tail.velocity[0], y - carried * tail.velocity[1]),
-                length(x - carried * run.rate[MIDDLE, 0], y - carried * run.rate[MIDDLE, 1]),
-                length(x, y) + 0.2 * tail.unit,
-            )
-            cost = apart / tail.unit / (1 + 2 * expected_distance(scene, gap))
-            cost += resize(shape_at(tail.shape), shape_at(head.shape))
-        if cost < (2.2 + 2.5 * scene.stride) * (0.5 + tail.worth):
+        gap = head.frame - tail.frame
+        is_late = gap > 1 + (1 + 6 * tail.worth) * patience
+        if earlier == head.online or is_late or abs(tail.shape[3] - shape[3]) > 1.3:
+            continue
+        x, y, carried = shape[0] - tail.shape[0], shape[1] - tail.shape[1], _carried(scene, gap)
+        apart = min(
+            length(x - carried * tail.velocity[0], y - carried * tail.velocity[1]),
+            length(x - carried * run.rate[MIDDLE, 0], y - carried * run.rate[MIDDLE, 1]),
+            length(x, y) + 0.2 * tail.unit,
+        )
+        cost = apart / leeway(scene, tail.unit, gap) + resize(shape_at(tail.shape), shape)
+        if cost < link_reach(scene) * (0.5 + tail.worth):
             rival = link_of(history, earlier).next
             cost += 0.5 * (rival != NONE and box_of(history, rival).frame < head.frame) - tail.worth
             lags.joins = keep_cheapest(history.joins.rows, first, lags.joins, CANDIDATES, earlier, cost)
