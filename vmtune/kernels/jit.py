@@ -49,7 +49,10 @@ def pasted(function: F) -> F:
 
 
 def summation(function: F) -> F:
-    """An `inner` function whose sums may be reordered, which lets them use vector instructions."""
+    """An `inner` function whose sums may be reordered, which lets them use vector instructions.
+
+    Keep it to one loop of sums. Other arithmetic may be reordered differently when it is loaded from the cache.
+    """
     return register_jitable(error_model="numpy", _nrt=False, fastmath={"reassoc", "contract"})(function)
 
 

@@ -31,15 +31,14 @@ def separation(statistics: Vectors, a: Vectors, b: Vectors) -> float:
     return 1 - both / np.sqrt(first * second + 1e-20)
 
 
-@summation
+@inner
 def standardise(statistics: Vectors, look: Vectors, unit: Vectors) -> None:
     """Make `unit` the vector whose plain cosine distances are the look's separations."""
-    total = np.float32(1e-20)
     for i in range(len(look)):
         unit[i] = (look[i] - statistics[MEAN, i]) * np.sqrt(statistics[WEIGHT, i])
-        total += unit[i] * unit[i]
+    scale = np.float32(1 / np.sqrt(dot(unit, unit) + 1e-20))
     for i in range(len(look)):
-        unit[i] /= np.sqrt(total)
+        unit[i] *= scale
 
 
 @inline

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from vmtune.arrays import Vectors
-from vmtune.kernels.jit import summation
+from vmtune.kernels.jit import inner
 
 
 class Network(NamedTuple):
@@ -56,7 +56,7 @@ def fitted_networks() -> Networks:
         return Networks.load(file)
 
 
-@summation
+@inner
 def log_odds(network: Network, features: Vectors, hidden: Vectors) -> float:
     """`hidden` is scratch. Its last row is left with what any further outputs are read from."""
     width = len(network.last) - 1
@@ -68,7 +68,7 @@ def log_odds(network: Network, features: Vectors, hidden: Vectors) -> float:
     return output(network, hidden, 0)
 
 
-@summation
+@inner
 def output(network: Network, hidden: Vectors, column: int) -> float:
     total = network.last[-1, column]
     for unit in range(len(network.last) - 1):
@@ -76,7 +76,7 @@ def output(network: Network, hidden: Vectors, column: int) -> float:
     return total
 
 
-@summation
+@inner
 def _layer(inputs: Vectors, weights: Vectors, outputs: Vectors) -> None:
     """Taking four inputs at a time spares most loads and stores of the sums."""
     count, rest = len(inputs), len(inputs) % 4

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vmtune.arrays import NONE, Four, Record, Vectors
-from vmtune.kernels.jit import inline, inner, summation
+from vmtune.kernels.jit import inline, inner
 from vmtune.linking.features import SCALES
 from vmtune.linking.hindsight.history import History, box_of, link_of, previous_of
 
@@ -18,7 +18,7 @@ def _step(history: History, row: int, side: int) -> int:
     return link_of(history, row).next if side == LATER else previous_of(history, row)
 
 
-@summation
+@inner
 def gather(history: History, side: int, row: int, origin: int) -> None:
     """Sum the boxes from `row` on, which may be NONE, into that side's run. Time counts from the frame `origin`."""
     run, first = history.runs[side], box_of(history, row).frame
@@ -101,7 +101,7 @@ def gather_looks(history: History, side: int, row: int) -> None:
         row = _step(history, row, side)
 
 
-@summation
+@inner
 def _add_look(sums: Vectors, look: Vectors, near: float, far: float, is_begun: bool) -> None:
     kept = np.float32(is_begun)
     for i in range(len(look)):
