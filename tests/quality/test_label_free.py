@@ -38,7 +38,7 @@ def test_tuning_without_labels_gains_about_what_it_says():
     assert result.gain_range[0] < after - before < result.gain_range[1]
 
 
-def test_a_change_that_loses_under_one_reading_is_no_gain():
+def test_a_change_that_loses_under_one_hypothesis_is_no_gain():
     assert cautious_gain(np.array([9.0, 8, 7, -0.1])) < 0 < cautious_gain(np.array([0.2, 0.1]))
 
 
