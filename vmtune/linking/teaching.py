@@ -14,6 +14,7 @@ from vmtune.linking.matching import is_lasting_match, matched_labels
 from vmtune.linking.network import Networks
 from vmtune.linking.state import GRID, TRAITS
 from vmtune.scene import Role, Scene
+from vmtune.scene.boxes import centres
 
 UNITS = np.array([1, 0.6, 1.2, 0.3, 0.5, 0.5, 1, 1.5, 1])
 """About how much each of `TRAITS` varies."""
@@ -72,28 +73,24 @@ def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
     label = matched_labels(labels, linked.start, boxes, 0.4, priority)
     is_sure = (label != NONE) & (linked.odds > 0) & linked.is_seen
     own, true = boxes[is_sure], labels.boxes[label[is_sure]]
-    shifts = np.hstack([(_centres(true) - _centres(own)) / own[:, 2:], np.log(true[:, 2:] / own[:, 2:])])
+    shifts = np.hstack([(centres(true) - centres(own)) / own[:, 2:], np.log(true[:, 2:] / own[:, 2:])])
     objects = len(np.unique(labels.identity[label[is_sure]]))
 
     shift = np.median(shifts, axis=0) if objects else np.zeros(4)
     sizes = boxes[:, 2:] * np.exp(shift[2:])
-    moved = np.hstack([_centres(boxes) + shift[:2] * boxes[:, 2:] - sizes / 2, sizes])
+    moved = np.hstack([centres(boxes) + shift[:2] * boxes[:, 2:] - sizes / 2, sizes])
     label = matched_labels(labels, linked.start, moved, 0.5, priority)
     stride = 1 + len(boxes) // MOST_ROWS
     rows = np.flatnonzero((label == NONE) | (labels.roles[label] == Role.SCORED))[::stride]
     return _Examples(
         np.column_stack([linked.features[rows].view(SHOW)[name] for name in TRAITS]),
-        _centres(boxes[rows]),
+        centres(boxes[rows]),
         linked.odds[rows].clip(None, SUREST),
         is_lasting_match(labels, label, linked.ids)[rows],
         np.full(len(rows), stride / scene.fps),
         shifts[::stride],
         np.array([objects]),
     )
-
-
-def _centres(boxes: Floats) -> Floats:
-    return boxes[:, :2] + boxes[:, 2:] / 2
 
 
 def _near_points(places: Floats) -> Floats:

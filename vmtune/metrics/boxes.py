@@ -3,10 +3,7 @@
 import numpy as np
 
 from vmtune.arrays import Floats
-
-
-def centres(boxes: Floats) -> Floats:
-    return boxes[:, :2] + boxes[:, 2:] / 2
+from vmtune.scene.boxes import centres
 
 
 def areas(boxes: Floats) -> Floats:

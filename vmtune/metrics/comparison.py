@@ -8,11 +8,11 @@ import numpy as np
 from vmtune.arrays import NONE, Flags, Floats, Ints, Records
 from vmtune.errors import InputError, unknown
 from vmtune.kernels.jit import kernel
-from vmtune.metrics.boxes import centres
 from vmtune.metrics.clear import follow_labels
 from vmtune.metrics.matching import MATCH
 from vmtune.metrics.overlaps import Overlaps, find_overlaps
 from vmtune.scene import Labels, Tracks
+from vmtune.scene.boxes import centres
 
 MATCHES = ("iou", "centre")
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from vmtune.arrays import NONE, Flags
-from vmtune.metrics.boxes import centres
 from vmtune.metrics.comparison import Comparison
 from vmtune.metrics.counts import Counts, mean
 from vmtune.metrics.overlaps import find_overlaps
 from vmtune.scene import Labels
+from vmtune.scene.boxes import centres
 
 
 @dataclass(frozen=True)

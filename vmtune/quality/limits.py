@@ -7,10 +7,10 @@ import numpy as np
 from vmtune.arrays import NONE, Flags, Floats, Ints
 from vmtune.kernels.neighbours import Contacts
 from vmtune.metrics import IdentityCounts
-from vmtune.metrics.boxes import centres
 from vmtune.metrics.comparison import Comparison
 from vmtune.records import Record
 from vmtune.scene import Labels, Scene, Tracks
+from vmtune.scene.boxes import centres
 
 Cause = Literal["missed objects", "false boxes", "frame rate", "no appearance", "camera motion", "settings"]
 CAUSES: tuple[Cause, ...] = get_args(Cause)

@@ -14,6 +14,7 @@ from vmtune.linking.hindsight.history import LONGEST_DELAY
 from vmtune.linking.hindsight.joining import link_doubts
 from vmtune.linking.network import Networks, fitted_networks
 from vmtune.scene import Labels, Scene, Tracks, number_ids
+from vmtune.scene.boxes import number_as_shown
 
 LEAST_CHANCE = 0.03
 """Boxes under it cost time, and change no score."""
@@ -61,13 +62,10 @@ class Reference:
     def tracks(self) -> Tracks:
         """The best offline tracks: the likeliest links, without the doubtful boxes."""
         kept = self.likeliest.where(self.shown)
-        first_rows, identity = np.unique(kept.identity, return_index=True, return_inverse=True)[1:]
-        identity = first_rows.argsort().argsort()[identity]
         return Tracks(
             start=kept.start,
             boxes=kept.boxes,
             classes=kept.classes,
-            identity=identity,
-            ids=np.arange(identity.max(initial=-1) + 1) + 1,
+            **number_as_shown(kept.identity),
             source=np.where(self.detected[self.shown], kept.source, NONE),  # type: ignore[arg-type]
         )

@@ -144,6 +144,18 @@ class Labels(Tracks):
         )
 
 
+def centres(boxes: Floats) -> Floats:
+    return boxes[:, :2] + boxes[:, 2:] / 2
+
+
+def number_as_shown(names: Ints) -> dict[str, Any]:
+    """The same as `number_ids`, but the ids count from 1 in the order of first appearance. Names are small numbers."""
+    first_row = np.full(names.max(initial=0) + 1, len(names))
+    np.minimum.at(first_row, names, np.arange(len(names)))
+    identity = first_row.argsort(kind="stable").argsort()[names]
+    return {"ids": np.arange(identity.max(initial=-1) + 1) + 1, "identity": identity}
+
+
 def number_ids(row_ids: Ints) -> dict[str, Any]:
     """Return the `ids` and `identity` of tracks, given an id for each row."""
     ids, identity = np.unique(row_ids, return_inverse=True)

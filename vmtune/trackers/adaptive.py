@@ -29,6 +29,7 @@ from vmtune.linking.hindsight.history import LONGEST_DELAY
 from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.teaching import learn_conventions
 from vmtune.scene import Scene, Tracks
+from vmtune.scene.boxes import number_as_shown
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.core.live import (
     Live,
@@ -128,7 +129,7 @@ class AdaptiveEngine:
             source=np.where(linked.is_seen, linked.source, NONE),
             classes=None if scene.detections.classes is None else linked.classes,
         ).where(linked.odds > np.where(linked.is_seen, *least))
-        return _numbered_as_shown(tracks)
+        return replace(tracks, **number_as_shown(tracks.identity))
 
     def live(self, fps: float | None) -> "LiveAdaptive":
         if fps is None:
@@ -155,13 +156,6 @@ class AdaptiveEngine:
         linked = self._linker(scene.fps, policy).link_clip([Frames.of(scene)])
         _PASSES[scene] = [*passes[-1:], (self.networks, key, linked)]
         return linked
-
-
-def _numbered_as_shown(tracks: Tracks) -> Tracks:
-    first_row = np.full(tracks.identity.max(initial=0) + 1, len(tracks))
-    np.minimum.at(first_row, tracks.identity, np.arange(len(tracks)))
-    identity = first_row.argsort(kind="stable").argsort()[tracks.identity]
-    return replace(tracks, identity=identity, ids=np.arange(identity.max(initial=-1) + 1) + 1)
 
 
 class LiveAdaptive(Live):

@@ -6,6 +6,7 @@ import numpy as np
 
 from vmtune.arrays import Floats
 from vmtune.scene import Detections, Scene
+from vmtune.scene.boxes import centres
 
 PERIODS = 5
 MOTION_SAMPLES = 40
@@ -21,7 +22,7 @@ def traits_of(scene: Scene) -> Traits:
     for first, stop in pairwise(edges):
         period = scene.detections.clip(first, stop)
         if len(period):
-            across, down = np.median(_centres(period.boxes), axis=0)
+            across, down = np.median(centres(period.boxes), axis=0)
             values = {
                 "boxes a frame": len(period) / period.length,
                 "box height": np.median(period.boxes[:, 3]),
@@ -43,7 +44,7 @@ def signature_of(scene: Scene) -> Floats:
     boxes = scene.detections
     if not len(boxes):
         return np.zeros(np.prod(SIGNATURE_BINS))
-    across = _centres(boxes.boxes)[:, 0]
+    across = centres(boxes.boxes)[:, 0]
     extent = (0, scene.length), (0, scene.size[0] if scene.size else max(across.max(), 1))
     sure = boxes.scores >= np.quantile(boxes.scores, 0.3)
     grid = np.histogram2d(
@@ -54,10 +55,6 @@ def signature_of(scene: Scene) -> Floats:
     return change / (np.linalg.norm(change) or 1)
 
 
-def _centres(boxes: Floats) -> Floats:
-    return boxes[:, :2] + boxes[:, 2:] / 2
-
-
 def _common_motion(detections: Detections, fps: float) -> float:
     """How fast the boxes of a frame move as one, in box heights a second."""
     lag, speeds = max(1, round(fps / 10)), []
@@ -65,7 +62,7 @@ def _common_motion(detections: Detections, fps: float) -> float:
     for frame in range(0, last, max(1, last // MOTION_SAMPLES)):
         before, after = (detections.boxes[detections.rows_of(at)] for at in (frame, frame + lag))
         if len(before) and len(after):
-            steps = _centres(after)[None] - _centres(before)[:, None]
+            steps = centres(after)[None] - centres(before)[:, None]
             nearest = steps[np.arange(len(before)), np.abs(steps).sum(axis=2).argmin(axis=1)]
             speeds.append(np.hypot(*np.median(nearest, axis=0)) / max(np.median(before[:, 3]), 1))
     return float(np.median(speeds)) * fps / lag if speeds else 0.0

@@ -34,6 +34,7 @@ def command(
         render: Also draw the boxes, ids and trails over the footage, in this .mp4 or .webm file.
     """
     from vmtune.configs import choose_tracker
+    from vmtune.configs.choosing import default_tracker
     from vmtune.configs.names import code_files
     from vmtune.configs.scenes import source_for
     from vmtune.formats.writing import claim_boxes, write_boxes
@@ -43,7 +44,7 @@ def command(
     found = files.find_one(scene)
     chosen = choose_tracker(tracker, config, target=target, allow_code=allow_code)
     if delay is not None:
-        chosen = (chosen or vmtune.Adaptive()).changed(delay=delay)
+        chosen = (chosen or default_tracker()).changed(delay=delay)
     inputs = [*source_for(chosen, found).inputs(labels=False), *filter(None, [config]), *code_files(chosen)]
     refuse_repeats(out, render)
     text = claim_boxes(out, "tracks", inputs=inputs, force=force)
