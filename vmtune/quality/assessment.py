@@ -37,7 +37,7 @@ def assess(scene: Scene, tracks: Tracks) -> Assessment:
     estimates["est-IDF1-low"], estimates["est-IDF1-high"] = idf1_range(
         estimates["est-IDF1"], estimator.unseen
     )
-    diagnosis = estimated_diagnosis(scene, reference, tracks)
+    diagnosis = diagnose_tracks(scene, _lasting(scene, reference), tracks, estimator.unseen)
     if scene.detections.embeddings is None:
         return Assessment(estimates, None, [], diagnosis)
     sqe = calibrated_sqe(scene, reference)
@@ -46,7 +46,11 @@ def assess(scene: Scene, tracks: Tracks) -> Assessment:
 
 def estimated_diagnosis(scene: Scene, reference: Reference, tracks: Tracks) -> Diagnosis:
     unseen = float(unseen_share(signs_of(scene, reference)))
+    return diagnose_tracks(scene, _lasting(scene, reference), tracks, unseen)
+
+
+def _lasting(scene: Scene, reference: Reference) -> Labels:
     offline = reference.tracks
     lengths = np.bincount(offline.identity)[offline.identity]
     is_lasting = lengths >= min(BRIEF_SECONDS * scene.fps, np.quantile(np.append(lengths, 0), 0.75) / 2)
-    return diagnose_tracks(scene, Labels.of(offline.where(is_lasting)), tracks, unseen)
+    return Labels.of(offline.where(is_lasting))

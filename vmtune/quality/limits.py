@@ -27,7 +27,11 @@ MENDED_SHARE = 0.5
 """Of the missed boxes, and of the mistakes at crossings. No detector finds what is hidden, and objects look alike."""
 LEAP = 0.3
 """In box sizes. After a longer step a box overlaps its last place by less than a half."""
-HIDDEN = 0.3
+SLOWEST_FPS = 3.0
+"""At this rate or under, even a calm camera leaps."""
+HIDDEN, UNDETECTABLE = 0.3, 0.7
+"""Shares of a box that another covers. Under the second, a miss is still the detector's."""
+TOUCHING = 0.1
 MOST_BREAKS = 400
 
 
@@ -118,19 +122,32 @@ def _likely_causes(scene: Scene, truth: Labels, rows: Ints) -> tuple[Ints, Flags
     if goes_on.any():  # an object's first box has no step of its own
         step, own_step = (np.where(goes_on, own, np.median(own[goes_on])) for own in (step, own_step))
     is_skipped = (np.diff(scene.detections.start)[frames] == 0) & (np.bincount(frames)[frames] > 1)
-    is_missed = ~_is_detected(scene, truth)[rows]
+    found = scene.detections
+    on_detections = Contacts.between(truth.start, truth.boxes, found.start, found.boxes)
+    is_missed = on_detections.closest(len(truth), 0.5)[rows] == NONE
     is_missed |= np.roll(is_missed, 1) & goes_on  # a tracker may need two boxes in a row
+    is_shaken = (own_step < np.minimum(step / 2, LEAP)) & (scene.fps > SLOWEST_FPS)
+    in_clutter = np.isin(rows, _beside_false_boxes(on_detections, found.scores))
     causes = np.select(
-        [is_skipped, is_missed, step <= LEAP, own_step < np.minimum(step / 2, LEAP)],
-        [FRAME_RATE, MISSED, SETTINGS, CAMERA],
-        FRAME_RATE,
+        [is_skipped, is_missed, (step > LEAP) & is_shaken, step > LEAP, in_clutter],
+        [FRAME_RATE, MISSED, CAMERA, FRAME_RATE, FALSE],
+        SETTINGS,
     )
     contacts, cover = (
         Contacts.between(truth.start, truth.boxes, truth.start, truth.boxes),
         np.zeros(len(truth)),
     )
     np.maximum.at(cover, contacts.a, contacts.a_covered * (contacts.a != contacts.b))
-    return causes, cover[rows] > HIDDEN
+    return causes, cover[rows] > np.where(is_missed, UNDETECTABLE, HIDDEN)
+
+
+def _beside_false_boxes(on_detections: Contacts, scores: Floats) -> Ints:
+    """The true boxes that touch a false one whose score is no sign of that. It can lead a track astray."""
+    is_real = np.zeros(len(scores), bool)
+    is_real[on_detections.b[on_detections.iou >= 0.5]] = True
+    least = np.quantile(scores[is_real], 0.2) if is_real.any() else np.inf
+    is_lure = ~is_real & (scores >= least)
+    return on_detections.a[is_lure[on_detections.b] & (on_detections.iou > TOUCHING)]
 
 
 def _shared_moves(frames: Ints, moves: Floats, length: int) -> Floats:
