@@ -1,15 +1,17 @@
-"""The experiment of Huang et al., "SQE", CVPR 2020: python -m studies.sqe_sweep SCENE... [--curves]
+"""The experiment of Huang et al., "SQE", CVPR 2020: python -m studies.sqe_sweep WEIGHTS SCENES... [--curves]
 
 One threshold is swept at a time: the Re-ID threshold, then the merge threshold at SQE's choice of the first.
 """
 
 import sys
+from pathlib import Path
 
 import numpy as np
 
 import vmtune
+from studies.held_out import held_out_for
+from studies.linking.scenes import load_scenes
 from vmtune.cli.display import say, show_table
-from vmtune.loading import find_scenes, load_scene
 
 SWEEPS = {"max_cosine": np.linspace(0.05, 0.5, 10), "merge_distance": np.linspace(0, 0.45, 10)}
 NEAR = 3.0
@@ -30,9 +32,11 @@ def sweep(scene: vmtune.Scene, curves: bool) -> list[tuple[object, ...]]:
 
 
 if __name__ == "__main__":
-    found = find_scenes(argument for argument in sys.argv[1:] if argument != "--curves")
-    scenes = (load_scene(files) for files in found if files.embeddings)
-    rows = [row for scene in scenes for row in sweep(scene, "--curves" in sys.argv)]
+    scenes, rows = load_scenes([argument for argument in sys.argv[2:] if argument != "--curves"]), []
+    for scene, held_out in zip(scenes, held_out_for(scenes, Path(sys.argv[1]))):
+        if scene.detections.embeddings is not None:
+            with held_out.in_use():
+                rows += sweep(scene, "--curves" in sys.argv)
     show_table(("scene", "threshold", "SQE's choice", "IDF1 before", "at the choice", "at best"), rows)
     for name in SWEEPS:
         before, chosen, best = np.array([row[3:] for row in rows if row[1] == name]).T

@@ -15,6 +15,10 @@ def load_scenes(folders: Sequence[str]) -> list[Scene]:
     return [vmtune.load_scene(files, analyse=False) for files in find_scenes(folders)]
 
 
+def halves_of(scene: Scene) -> tuple[Scene, Scene]:
+    return scene.clip(0, scene.length // 2), scene.clip(scene.length // 2, scene.length)
+
+
 def domain_of(scene: Scene) -> str:
     return next((domain for prefix, domain in PREFIXES.items() if scene.name.startswith(prefix)), "streets")
 
@@ -27,3 +31,7 @@ def may_be_fitted_on(scene: Scene) -> bool:
 def usual_tracks(scene: Scene) -> Tracks:
     """The defaults that gains are measured over."""
     return vmtune.track(scene, "bytetrack" if scene.detections.embeddings is None else "deepsort")
+
+
+def idf1(scene: Scene, tracks: Tracks) -> float:
+    return vmtune.evaluate(scene, tracks, measures="identity")["IDF1"]

@@ -17,7 +17,7 @@ from scipy.stats import sem
 
 import vmtune
 from studies.linking.held_out import held_out_networks
-from studies.linking.scenes import DOMAINS, domain_of, load_scenes, usual_tracks
+from studies.linking.scenes import DOMAINS, domain_of, halves_of, load_scenes, usual_tracks
 from vmtune.arrays import Floats
 from vmtune.cli.display import show_table
 from vmtune.linking.engine import Policy
@@ -41,9 +41,9 @@ def adaptive(scene: Scene, networks: Networks, delay: float = 0, **learned) -> F
     return figures(scene, AdaptiveEngine(networks, Policy(delay=delay), **learned).track(scene))
 
 
-def with_error(values: Floats) -> str:
+def with_error(values: Floats, digits: int = 2) -> str:
     values = values[~np.isnan(values)]
-    return f"{values.mean():+.2f} ± {sem(values):.2f}" if len(values) > 1 else ""
+    return f"{values.mean():+.{digits}f} ± {sem(values):.{digits}f}" if len(values) > 1 else ""
 
 
 def by_domain(scenes: list[Scene], gains: Floats) -> Iterator[tuple]:
@@ -82,7 +82,7 @@ def libraries(scenes: list[Scene], weights: list[Networks]) -> None:
 
 def on_other_half(scene: Scene, networks: Networks) -> dict[str, float]:
     """What each learns on one half of the scene gives on the other, less the IDF1 of a cold `adaptive`."""
-    halves, found = (scene.clip(0, scene.length // 2), scene.clip(scene.length // 2, scene.length)), []
+    halves, found = halves_of(scene), []
     names = [name for name, kind in TRACKERS.items() if kind.takes_steps]
     for seen, unseen in (halves, halves[::-1]):
         calibration = AdaptiveEngine(networks, Policy()).calibration_after(seen)

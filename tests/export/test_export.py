@@ -95,7 +95,9 @@ def test_no_library_is_needed_and_roboflows_is_not_shadowed():
 
 
 def test_after_keep_the_export_and_the_report_say_that_nothing_changes(cli, folder):
-    tune(folder, target="trackers", trials=20, split="none", constraints="idf1>100", out="run")
+    tune(
+        folder, target="trackers", tracker="sort", trials=40, split="none", constraints="idf1>100", out="run"
+    )
     assert "this is the baseline, unchanged" in cli("export", "run", "--out", "a.json")
     assert "Write the baseline, unchanged," in Path("run/report.html").read_text()
     assert "unchanged" not in cli("export", "run/tuned.yaml", "--out", "a.json")

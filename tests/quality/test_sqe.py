@@ -1,21 +1,26 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from vmtune.quality import Sqe
+from vmtune.quality import Sqe, SqeConstants
 from vmtune.scene import Detections, Scene, Tracks, number_ids
 
 FRAMES = np.repeat(np.arange(40), 2)
 PERSON = np.tile([0, 1], 40)
 
 
-def judged(ids):
+def judged(ids, probabilities=None):
     """Two people who look nothing alike, seen for 40 frames, under the given track ids."""
     vectors = np.eye(32)[PERSON] + np.random.default_rng(0).normal(0, 0.03, (80, 32))
     vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
     boxes = np.array([[0.0, 0, 10, 20], [50, 0, 10, 20]])[PERSON]
     detections = Detections.from_rows(FRAMES, 40, boxes=boxes, scores=np.ones(80), embeddings=vectors)
     tracks = Tracks.from_rows(FRAMES, 40, boxes=boxes, **number_ids(ids)).where(ids >= 0)
-    counts = Sqe.fixed(Scene(name="two", fps=10, detections=detections)).counts(tracks)
+    sqe = Sqe.fixed(Scene(name="two", fps=10, detections=detections))
+    if probabilities is not None:
+        sqe = replace(sqe, probabilities=probabilities, constants=SqeConstants(same_object=0.7))
+    counts = sqe.counts(tracks)
     return counts.sqe, counts.false, counts.mixed, counts.duplicates
 
 
@@ -34,3 +39,19 @@ def test_a_short_track_that_jumps_between_people_is_false():
 
 def test_no_tracks_score_nothing():
     assert judged(np.full(80, -1)) == (0, 0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        PERSON,
+        PERSON + 2 * (FRAMES >= 20),
+        PERSON + 2 * (FRAMES >= 35),
+        np.where((FRAMES >= 30) == PERSON, 0, -1),
+    ],
+    ids=["clean", "broken midway", "broken late", "one track on two people"],
+)
+def test_an_error_weighs_about_what_it_costs_in_idf1(ids):
+    most = sum(np.bincount(ids[(ids >= 0) & (person == PERSON)]).max() for person in (0, 1))
+    matched = most if ids.max() else 30
+    assert judged(ids, np.ones(80))[0] == pytest.approx(200 * matched / (80 + (ids >= 0).sum()), abs=3)

@@ -38,7 +38,9 @@ def test_the_page_shows_the_figures_of_the_result_and_names_stay_text(opened, sc
 
     held = stored["held_out"]
     assert stored["reason"] in page.inner_text("h1")
-    assert [*rows(page, "#gain")[0][1:], page.inner_text(".big")] == cells(held)
+    assert [*rows(page, "#gain")[0][1:], page.inner_text("#measured")] == cells(held)
+    assert page.inner_text(".big") == f"{stored['forecast']['gain']:+.1f}"
+    assert "{:+.1f} to {:+.1f}".format(*stored["forecast"]["interval"]) in page.inner_text("#forecast")
     assert page.inner_text("#interval") == "{:+.2f} to {:+.2f}".format(*held["interval"])
     assert [row[:4] for row in rows(page, "#cameras")] == [
         [c["name"], *cells(c["shared"])] for c in stored["cameras"]

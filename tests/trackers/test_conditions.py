@@ -56,7 +56,7 @@ def test_without_scores_no_threshold_is_tuned(scene):
 def test_a_change_that_alters_no_track_is_undone(scene):
     """Every score is 0.7 or more, so the footage says nothing of weak boxes."""
     strong = rescored(scene, 0.7 + 0.3 * scene.detections.scores)
-    result = vmtune.tune(strong, tracker="bytetrack", fix={"high_score": 0.6}, **QUICK)
+    result = vmtune.tune(strong, tracker="bytetrack", fix={"high_score": 0.6}, sampler="cmaes-peak", **QUICK)
     tried = max(result.trials, key=lambda trial: trial.score).tracker
     assert tried.min_iou_weak != result.best.min_iou_weak == 0.5
     np.testing.assert_array_equal(tried.track(strong).boxes, result.best.track(strong).boxes)

@@ -71,7 +71,9 @@ def test_a_scenes_name_cannot_leave_the_run_or_replace_its_files(name):
 
 def test_a_search_from_an_earlier_run_stays_near_it_and_must_beat_it(cameras):
     earlier = vmtune.tune(cameras[5], split="none", **QUICK)
-    result = vmtune.tune(replace(cameras[6], labels=None), start=earlier, trials=33, split="none")
+    result = vmtune.tune(
+        replace(cameras[6], labels=None), start=earlier, trials=33, sampler="sobol", split="none"
+    )
     assert result.estimated
     assert result.trials[0].tracker == earlier.best
     assert result.trials[1].tracker.model_dump() == vmtune.Sort().model_dump()

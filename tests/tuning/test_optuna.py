@@ -108,7 +108,7 @@ def test_a_storage_follows_the_run_and_keeps_other_studies(scene):
         sizes.append(len(optuna.load_study(study_name=f"{scene.name}-2", storage=storage).trials))
 
     result = vmtune.tune(scene, **QUICK | {"trials": 40}, storage=storage, progress=look)
-    assert sizes == [1, 17, 33, 40]
+    assert sizes == [2, 18, 34, 39, 40]
     assert optuna.load_study(study_name=scene.name, storage=storage).best_value == 7
     assert result == vmtune.tune(scene, **QUICK | {"trials": 40})
 

@@ -68,10 +68,31 @@ def test_a_real_gain_ships_and_the_result_reloads(cli, folder, tmp_path):
     assert stored["inputs"][0]["files"]["detections"] == str(folder / "det/det.txt")
 
 
-def test_a_gain_that_is_only_luck_keeps_the_baseline(scene):
-    result = vmtune.tune(scene, tracker=Lottery(), trials=50)
+def test_strictly_a_gain_that_is_only_luck_keeps_the_baseline(scene):
+    result = vmtune.tune(scene, tracker=Lottery(), trials=50, sampler="cmaes-peak", strict=True)
     assert result.tuned.score > result.baseline.score + 1
     assert (result.verdict, result.best) == ("keep", Lottery())
+
+
+def test_a_likely_gain_ships_although_it_is_not_significant(scene):
+    options = {"tracker": "sort", "trials": 34, "folds": 2}
+    usual, strict = (vmtune.tune(scene.clip(0, 90), strict=own, **options) for own in (False, True))
+    assert usual.held_out == strict.held_out
+    assert usual.held_out.interval[0] < 0 < usual.forecast.gain
+    assert (usual.verdict, strict.verdict) == ("ship", "keep")
+
+
+@pytest.mark.parametrize("split", ["kfold", "none"])
+@pytest.mark.parametrize(("features", "usual"), [(True, "deepsort"), (False, "bytetrack")])
+def test_where_nothing_is_named_the_gain_is_over_the_usual_defaults(scene, split, features, usual):
+    scene = scene if features else replace(scene, detections=replace(scene.detections, embeddings=None))
+    result = vmtune.tune(scene, trials=3, split=split, strict=True)
+    assert (result.best.name, result.baseline.tracker.name) == ("adaptive", usual)
+    assert result.verdict == ("ship" if result.held_out else "unvalidated")
+    assert result.baseline.score == vmtune.evaluate(scene, vmtune.track(scene, usual))["IDF1"]
+    assert f"over {usual}'s defaults: {result.forecast.gain:+.1f} IDF1" in result._repr_html_().replace(
+        "&#x27;", "'"
+    )
 
 
 def test_on_keep_best_yaml_is_the_production_config(cli, scene, folder, tmp_path):

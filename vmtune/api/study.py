@@ -174,7 +174,7 @@ def _row(cell: Cell, out: Path | None, *, with_truth: bool) -> StudyRow:
     return StudyRow(
         **_factors(cell)
         | actual
-        | ({} if cell.options.tracker else {"tracker": result.baseline.tracker.name}),
+        | ({} if cell.options.tracker else {"tracker": result.settings.trackers[0].name}),
         baseline=result.sign * before,
         tuned=result.sign * after,
         gain=after - before,

@@ -50,6 +50,7 @@ def tune(
     folds: int | None = None,
     groups: Sequence[str] = (),
     per_scene: bool = False,
+    strict: bool = False,
     sampler: str | BaseSampler = "cmaes",
     storage: str | BaseStorage | None = None,
     seed: int = 0,
@@ -67,9 +68,9 @@ def tune(
     Args:
         scenes: A scene's folder, a folder of scenes, a loaded scene, or a list of these.
         tracker: A name, `auto` to compare them all, `file.py:Class`, or the settings to beat.
-            By default it is `adaptive`.
+            With none, and no baseline or target, it is `adaptive`, compared with the usual defaults.
         baseline: A config with the settings to beat.
-        start: An earlier run or its folder. The search stays near its result, and reports any drift.
+        start: An earlier run or its folder. The search starts from its result, and reports any drift.
         target: The library whose behaviour and parameters to tune, such as `ultralytics`.
         offline: Also search the steps that look ahead, such as filling gaps. `adaptive` gets its longest delay.
         steps: With False, vmtune's own steps around the tracker stay off.
@@ -87,7 +88,8 @@ def tune(
         folds: The folds of `kfold` (5), or the draws of `bootstrap` (10).
         groups: Patterns for the names of scenes that must stay on one side of a split.
         per_scene: Also tune each scene on its own, and say which settings each should use.
-        sampler: `cmaes`, `tpe`, `gp`, `nsga2`, `sobol`, `random`, `grid`, or any Optuna sampler.
+        strict: Ship only a held-out gain that is significant, and not every one that is likely.
+        sampler: `cmaes`, `cmaes-peak`, `tpe`, `gp`, `nsga2`, `sobol`, `random`, `grid`, or any Optuna sampler.
         storage: An Optuna storage or its URL, which gets each trial of the search on everything.
         seed: The same seed gives the same result. A sampler that you pass keeps its own.
         jobs: The cores to use. By default it is all of them.
@@ -100,7 +102,7 @@ def tune(
         progress: It is called with the trials that are done, and their total.
 
     Returns:
-        The verdict, the recommended settings, the held-out gain and every trial.
+        The verdict, the recommended settings, the expected gain and every trial.
 
     Example:
         >>> result = vmtune.tune("SCENE", tracker="bytetrack", sampler=optuna.samplers.TPESampler(seed=0))

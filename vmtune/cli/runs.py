@@ -51,7 +51,7 @@ def show_next_step(result: "Tuning", out: Path) -> None:
     what = "The baseline stays, unchanged, and is" if result.keeps_baseline else "The settings are"
     say(f"{what} in {out / 'best.yaml'}")
     if result.verdict == "keep" and result.changes:
-        say(f"The unproven settings are in {out / 'tuned.yaml'}; more footage gives a surer verdict.")
+        say(f"The unproven settings are in {out / 'tuned.yaml'}")
     if result.front:
         say(f"The settings of each point on the front are in {out / 'front' / '<point>.yaml'}")
     if any(camera.folder for camera in result.cameras):

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from vmtune.arrays import Floats, Four, Records
+from vmtune.arrays import NONE, Floats, Four, Record, Records
 from vmtune.kernels.geometry import intersection
 from vmtune.kernels.jit import inline
+from vmtune.linking.state import OFFERS
 
 MEMORY = 3000.0
 """Running means forget at the pace of this many samples, and so follow slow change such as dusk."""
@@ -72,3 +73,16 @@ def keep_cheapest(pairs: Records, first: int, stop: int, most: int, earlier: int
         place -= 1
     pairs[place].cost, pairs[place].earlier = cost, earlier
     return stop + 1
+
+
+@inline
+def keep_offer(offers: Record, odds: float, row: int) -> int:
+    """Put an earlier row in the place of the weakest offer, if it is better. Returns that place, or NONE."""
+    weakest = 0
+    for offer in range(OFFERS):
+        if offers.offer_odds[offer] < offers.offer_odds[weakest]:
+            weakest = offer
+    if odds <= offers.offer_odds[weakest]:
+        return NONE
+    offers.offer_odds[weakest], offers.offer_row[weakest] = odds, row
+    return weakest

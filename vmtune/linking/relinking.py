@@ -6,7 +6,7 @@ from vmtune.kernels.jit import inline, inner
 from vmtune.kernels.neighbours import place
 from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
-from vmtune.linking.measures import distance, keep_cheapest, length, log, shape_at
+from vmtune.linking.measures import distance, keep_cheapest, keep_offer, length, log, shape_at
 from vmtune.linking.network import Network, log_odds
 from vmtune.linking.reach import around, find_near, united
 from vmtune.linking.sightings import margin_of
@@ -96,13 +96,9 @@ def _make_offers(state: State, network: Network, later: Record, first: int) -> N
         pair.odds += tracklets.class_odds(state.calibration[0], earlier.kind, later.kind)
         if earlier.doubted == later.first:  # ended as mixed, which is too rare for the network to learn
             pair.odds -= state.links.named[index].look_odds
-        weakest = 0
-        for offer in range(OFFERS):
-            if later.offer_odds[offer] < later.offer_odds[weakest]:
-                weakest = offer
-        if pair.odds > later.offer_odds[weakest]:
-            later.offer_odds[weakest] = pair.odds
-            later.offer_slot[weakest], later.offer_row[weakest] = pair.earlier, earlier.last_row
+        replaced = keep_offer(later, pair.odds, earlier.last_row)
+        if replaced != NONE:
+            later.offer_slot[replaced] = pair.earlier
 
 
 @inner

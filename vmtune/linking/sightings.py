@@ -9,12 +9,11 @@ from vmtune.kernels.neighbours import place, placed
 from vmtune.linking.measures import averaged, corners_of, overlap_of
 from vmtune.linking.reach import Areas, find_near
 from vmtune.linking.state import REMEMBERED_SCORES, SCORE_BANDS
+from vmtune.scene.profile import LEAST_TOP
 
 SCORE_STRIDE = 7
 """Once the sample of scores is full, one in so many joins it, so that it spans more than a moment."""
 PRIOR_BOXES = 5.0
-LEAST_TOP = 0.85
-"""Scores in 0..1 that have never reached this are stretched until they do."""
 FAINT = 0.1
 """Of the highest score so far."""
 

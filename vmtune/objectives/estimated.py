@@ -13,6 +13,7 @@ PREFIX = "est-"
 class EstimatedMeasure(Measure):
     needs_labels = False
     needs_reference = needs_hypotheses = True
+    is_in_points = True
 
     def prepare(self, clip: ScoredClip) -> Estimator | None:
         return clip.estimated and clip.estimated.estimator
@@ -24,9 +25,8 @@ class EstimatedMeasure(Measure):
     def score(self, counts: Estimates) -> float:
         return float(self._each(counts).mean())
 
-    def search_score(self, counts: Estimates, baseline: Estimates) -> float:
-        gains = self._each(counts) - self._each(baseline)
-        return self.score(baseline) + cautious_gain(gains, boxes_only=counts.boxes_only)
+    def cautious_gain(self, counts: Estimates, baseline: Estimates) -> float:
+        return cautious_gain(self._each(counts) - self._each(baseline), boxes_only=counts.boxes_only)
 
     def gain_range(self, counts: Estimates, baseline: Estimates) -> tuple[float, float]:
         return true_gain_range(self._each(counts) - self._each(baseline))

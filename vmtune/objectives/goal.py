@@ -100,12 +100,17 @@ class Goal:
         return [*self.objectives, *(find_measure(constraint.measure) for constraint in self.constraints)]
 
     @property
+    def is_in_points(self) -> bool:
+        """Whether one such measure is all that the search looks at."""
+        return len(self.searched) == 1 and self.objective.is_in_points
+
+    @property
     def reported(self) -> list[Measure]:
         return [*self.searched, *self.watched]
 
     def rate(self, tracker: Tracker, counts: ClipCounts, baseline: ClipCounts, frames: int) -> Trial:
         """`frames` is the length of all the run's footage."""
-        score = float(self.objective.search_score(counts.of(self.objective), baseline.of(self.objective)))
+        score = float(self.objective.score(counts.of(self.objective)))
         if len(self.searched) == 1:
             return Trial(tracker, score)
         figures = counts.figures(self.searched, frames)

@@ -13,6 +13,10 @@ from vmtune.scene import Labels, Tracks
 
 
 class LabelledMeasure(Measure):
+    @property
+    def is_in_points(self) -> bool:
+        return self.title in HEADLINES
+
     def prepare(self, clip: ScoredClip) -> tuple[Labels, float]:
         return clip.scene.require_labels(), clip.scene.fps
 
@@ -22,7 +26,7 @@ class LabelledMeasure(Measure):
 
     def score(self, counts: Any) -> float:
         # A family's other figures would add a tenth to a short trial.
-        return 100 * getattr(counts, self.name) if self.title in HEADLINES else super().score(counts)
+        return 100 * getattr(counts, self.name) if self.is_in_points else super().score(counts)
 
 
 class EventMeasure(Measure):

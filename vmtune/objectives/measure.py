@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from vmtune.metrics import Counts
 from vmtune.quality import Estimator, Reference
 from vmtune.scene import Scene, Tracks
+from vmtune.trackers import Tracker
 
 UNDEFINED = -1e6
 """The score where a figure is undefined, such as the lag of tracks that find nothing."""
@@ -52,8 +53,15 @@ class Measure(ABC):
     sees_warmup: ClassVar[bool] = False
     needs_every_frame: ClassVar[bool] = False
     """`prepare` then gets the clip with its long empty stretches, which the tracks still lack."""
-    blind_to: ClassVar[tuple[str, ...]] = ()
-    """These parameters are not searched, since the measure would not see the harm that they do."""
+
+    @property
+    def is_in_points(self) -> bool:
+        """Whether it is a percentage that moves about as IDF1 does, as the search and the forecast assume."""
+        return False
+
+    def judges(self, tracker: Tracker, parameter: str) -> bool:
+        """A parameter is not searched if the measure would not see the harm that it does."""
+        return True
 
     @abstractmethod
     def prepare(self, clip: ScoredClip) -> Any:
@@ -67,9 +75,9 @@ class Measure(ABC):
         figure = counts.figures()[self.title]
         return UNDEFINED if isnan(figure) else float(self.sign * figure)
 
-    def search_score(self, counts: Any, baseline: Any) -> float:
-        """What the search maximises. For the baseline itself it is the score."""
-        return self.score(counts)
+    def cautious_gain(self, counts: Any, baseline: Any) -> float:
+        """The gain that holds even if an estimate errs."""
+        return self.score(counts) - self.score(baseline)
 
     def gain_range(self, counts: Any, baseline: Any) -> tuple[float, float] | None:
         """Where the true gain probably lies, for a measure that only estimates it."""

@@ -15,8 +15,6 @@ SHORT_SECONDS = 0.5
 # As shares of the way from the distance between one object's boxes to that between two objects'.
 MEAN_GAP, DEVIATION, SAME_OBJECT = 0.75, 0.6, 0.4
 LOOKALIKES = 0.005  # the share of different objects that may pass for one
-ALARM_WEIGHT = 0.25  # the most that false alarms may weigh, for each object
-FRAGMENTS = 1.4  # online tracks for each object that is seen for a second
 REACH_SECONDS = 6.0
 
 
@@ -28,29 +26,23 @@ def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
     detected = reference.likeliest.where(reference.detected)
     chances[detected.source] = detected.weights
     seen = tracks.where(np.asarray(tracks.source) >= 0)
-    rows, sizes = np.asarray(seen.source), np.bincount(seen.identity)
+    rows = np.asarray(seen.source)
     strangers = rows[_negative_pairs(seen.frames)]
     if strangers.shape[1] < LEAST_PAIRS:  # nothing shows how objects differ
-        return Sqe.fixed(scene, SqeConstants(short=SHORT_SECONDS * scene.fps))
+        return replace(Sqe.fixed(scene, SqeConstants(short=SHORT_SECONDS * scene.fps)), probabilities=chances)
 
     partners = rows[_positive_pairs(seen.identity)]
     vectors = whitened(embeddings, *partners)
     own, others = np.median(_distances(vectors, *partners)), _distances(vectors, *strangers)
     separation = max(np.median(others) - own, 1e-3)
-    objects = max(1, int((sizes >= scene.fps).sum()))
     constants = SqeConstants(
-        k1=(FRAGMENTS * objects) ** 2 / len(seen),  # SQE peaks where n = k1 L
         short=SHORT_SECONDS * scene.fps,
         deviation=float(DEVIATION * separation),
         mean_gap=float(MEAN_GAP * separation),
         reach=REACH_SECONDS,
         same_object=float(min(own + SAME_OBJECT * separation, np.quantile(others, LOOKALIKES))),
     )
-    sqe = Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants, chances)
-    # Errors that even the offline tracks get are false alarms. If they led the formula, it would pay to drop boxes.
-    alarms = sqe.counts(seen.where(sizes[seen.identity] >= scene.fps))
-    k2 = min(1.0, ALARM_WEIGHT * objects / (1 + alarms.mixed + alarms.duplicates))
-    return replace(sqe, constants=constants._replace(k2=k2))
+    return Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants, chances)
 
 
 def _positive_pairs(identity: Ints) -> Ints:

@@ -20,6 +20,8 @@ from vmtune.scene import Detections, Scene, Tracks
 SAMPLES = 12
 LEAST_SHARE = 0.1
 GOLDEN = 0.618
+WHOLLY_SHARED = 0.3
+"""The share of the distances between two tracks that are close where both hold one object throughout."""
 
 
 class SqeConstants(NamedTuple):
@@ -36,10 +38,10 @@ class SqeConstants(NamedTuple):
 
 @dataclass(frozen=True)
 class SqeCounts(Counts):
-    """SQE is not a ratio of sums, so scenes combine as their mean."""
+    """SQE is the ratio of the first two. The paper's formula is no ratio of sums, so its scenes have a weight of 1."""
 
     total: float = 0.0
-    scenes: int = 0
+    weight: float = 0.0
     tracks: int = 0
     false: int = 0
     mixed: int = 0
@@ -47,7 +49,7 @@ class SqeCounts(Counts):
 
     @property
     def sqe(self) -> float:
-        return self.total / max(1, self.scenes)
+        return self.total / (self.weight or 1)
 
     def figures(self) -> dict[str, float]:
         return {
@@ -77,7 +79,7 @@ class Sqe:
     fps: float
     constants: SqeConstants
     probabilities: Floats | None = None
-    """The probability that each detection is real. If given, a track's length is its expected number of real boxes."""
+    """The probability that each detection is real. If given, each error weighs as much as the boxes that it spoils."""
 
     @staticmethod
     def fixed(scene: Scene, constants: SqeConstants | None = None) -> "Sqe":
@@ -85,14 +87,19 @@ class Sqe:
         return Sqe(scene.detections, scene.appearance, scene.fps, constants or SqeConstants())
 
     def counts(self, tracks: Tracks) -> SqeCounts:
-        samples, false, mixed, pairs = self._tested(tracks)
-        n, errors, c = len(false), (int(false.sum()), int(mixed.sum()), len(pairs)), self.constants
-        length = float(samples.real.mean()) if n else 0.0
-        return SqeCounts(n * length / (n + c.k1 * length + c.k2 * sum(errors)) if n else 0.0, 1, n, *errors)
+        samples, false, mixed, pairs, shared = self._tested(tracks)
+        n, errors, c = len(false), (int(false.sum()), int((mixed > 0).sum()), len(pairs)), self.constants
+        if self.probabilities is None:
+            length = len(tracks) / (n or 1)
+            return SqeCounts(len(tracks) / (n + c.k1 * length + c.k2 * sum(errors) or 1), 1, n, *errors)
+        shorter, doubled = pairs[np.arange(len(pairs)), samples.real[pairs].argmin(axis=1)], np.zeros(n)
+        np.maximum.at(doubled, shorter, shared / WHOLLY_SHARED)
+        sound = samples.real @ (1 - false - mixed - doubled).clip(0)
+        return SqeCounts(200 * float(sound), len(tracks) + float(self.probabilities.sum()), n, *errors)
 
     def suspects(self, tracks: Tracks) -> list[Suspect]:
         """List the tracks that SQE counts as errors, with those that involve the most boxes first."""
-        samples, false, mixed, pairs = self._tested(tracks)
+        samples, false, mixed, pairs, _ = self._tested(tracks)
         groups = {"false": np.argwhere(false), "mixed": np.argwhere(mixed), "duplicates": pairs}
         found = [(kind, group) for kind, rows in groups.items() for group in rows]
         found.sort(key=lambda entry: -samples.length[entry[1]].min())
@@ -102,31 +109,36 @@ class Sqe:
             for kind, group in found
         ]
 
-    def _tested(self, tracks: Tracks) -> tuple[Samples, Flags, Flags, Ints]:
+    def _tested(self, tracks: Tracks) -> tuple[Samples, Flags, Floats, Ints, Floats]:
+        """Return the false tracks, each one's share of another object, and the duplicates with their close share."""
         samples = sample_tracks(self.detections, tracks, SAMPLES, self.probabilities)
         in_frames = self.constants._replace(reach=self.constants.reach * self.fps)
         constants = SqeConstants(*(float(value or 0) for value in in_frames))
-        false, mixed, pairs = _run_tests(samples, self.appearance, constants)
-        return samples, false, mixed, np.array(pairs, np.int64).reshape(-1, 2)
+        false, mixed, found = _run_tests(samples, self.appearance, constants)
+        pairs = np.reshape(found, (-1, 3))
+        return samples, false, mixed, pairs[:, :2].astype(np.int64), pairs[:, 2]
 
 
 @kernel
 def _run_tests(
     samples: Samples, appearance: Appearance, c: SqeConstants
-) -> tuple[Flags, Flags, list[tuple[int, int]]]:
+) -> tuple[Flags, Floats, list[tuple[int, int, float]]]:
     count, scratch = len(samples.length), np.empty(SAMPLES**2)
-    false, mixed, pairs = np.zeros(count, np.bool_), np.zeros(count, np.bool_), []
+    false, mixed, pairs = np.zeros(count, np.bool_), np.zeros(count), []
     for track in range(count):
         inside = scratch[: _distances(samples, appearance, track, track, scratch)]
         scattered = len(inside) == 0 or moments(inside)[1] > c.deviation**2
         false[track] = (samples.length[track] < c.short and scattered) or 3 * samples.real[
             track
         ] < samples.length[track]
-        mixed[track] = not false[track] and _has_two_peaks(inside, c.mean_gap)
+        # Where a share p of a track is another object, 2 p (1 - p) of its distances are in the far peak.
+        far = 0.0 if false[track] else _far_peak(inside, c.mean_gap)
+        mixed[track] = (1 - np.sqrt(max(1 - 2 * far, 0.0))) / 2
     for track in range(count):
         other = _next_duplicate(samples, appearance, track, track + 1, false, c, scratch)
         while other < count:
-            pairs.append((track, other))
+            between = scratch[: _distances(samples, appearance, track, other, scratch)]
+            pairs.append((track, other, _count_close(between, c) / len(between)))
             other = _next_duplicate(samples, appearance, track, other + 1, false, c, scratch)
     return false, mixed, pairs
 
@@ -175,24 +187,31 @@ def _distances(samples: Samples, appearance: Appearance, a: int, b: int, out: Fl
     return count
 
 
-@inner
-def _are_duplicates(distances: Floats, c: SqeConstants) -> bool:
-    if not c.same_object:
-        return _has_two_peaks(distances, c.mean_gap)
+@inline
+def _count_close(distances: Floats, c: SqeConstants) -> int:
     close = 0
     for distance in distances:
         close += distance < c.same_object
+    return close
+
+
+@inner
+def _are_duplicates(distances: Floats, c: SqeConstants) -> bool:
+    if not c.same_object:
+        return _far_peak(distances, c.mean_gap) > 0
+    close = _count_close(distances, c)
     if close < LEAST_SHARE * len(distances) or close < 2:  # too few for a peak: no fit is needed
         return False
     return mixture_of(distances, MAX_STEPS, TOLERANCE).low_mean < c.same_object
 
 
 @inner
-def _has_two_peaks(distances: Floats, mean_gap: float) -> bool:
+def _far_peak(distances: Floats, mean_gap: float) -> float:
+    """The share of the distances that is in a second peak, or 0 where there is only one."""
     least, most = np.inf, -np.inf
     for distance in distances:
         least, most = min(least, distance), max(most, distance)
     if len(distances) < 4 or most - least <= mean_gap:  # both means lie inside the range: no fit is needed
-        return False
+        return 0.0
     fit = mixture_of(distances, MAX_STEPS, TOLERANCE)
-    return abs(fit.high_mean - fit.low_mean) > mean_gap
+    return fit.high_share * (abs(fit.high_mean - fit.low_mean) > mean_gap)

@@ -18,6 +18,7 @@ from vmtune.runs.provenance import Provenance
 from vmtune.runs.summary import BLOCKS_NOTE, Summary
 from vmtune.runs.tuning import Tuning
 from vmtune.studies.table import StudyTable
+from vmtune.validation.forecast import Forecast
 from vmtune.validation.gain import CONFIDENCE, Gain
 
 OTHER_COLOURS = 3
@@ -55,7 +56,7 @@ def _gain_axis(gains: list[Any]) -> Axis:
     return Axis.over("", [0, *(value for own in gains for value in own if value is not None)])
 
 
-def _ends(gain: Gain) -> tuple[float, ...]:
+def _ends(gain: Gain | Forecast) -> tuple[float, ...]:
     return gain.gain, *(gain.interval or ())
 
 
@@ -86,7 +87,7 @@ def run_page(result: Tuning, details: Details, run: Path) -> str:
         ],
         camera_axis=_gain_axis([_ends(camera.shared) for camera in result.cameras]),
         fold_axis=_gain_axis([_ends(fold.held_out) for fold in result.folds]),
-        held_out_axis=_gain_axis([_ends(result.held_out)] if result.held_out else []),
+        gain_axis=_gain_axis([_ends(own) for own in [result.forecast or result.held_out] if own]),
         links=_links(run, [camera.folder for camera in result.cameras]),
         rollback=config_text(result.baseline.tracker),
         recommended=config_text(result.best),

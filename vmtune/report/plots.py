@@ -31,8 +31,8 @@ def _score_axis(result: Tuning) -> Axis:
     """The worst trials are drawn at its end, so that they do not flatten the rest."""
     scores = _scores(result.trials)
     defined = scores[scores > UNDEFINED] if (scores > UNDEFINED).any() else np.zeros(1)
-    ends = np.array([np.quantile(defined, 0.15), defined[0], defined.max()])
-    title = stored_measure(result.objective).title + ", cautious" * result.objective.startswith("est-")
+    ends = np.array([np.quantile(defined, 0.15), max(result.baseline.score, defined.min()), defined.max()])
+    title = stored_measure(result.objective).title
     return Axis.over(title, result.sign * ends)
 
 
@@ -43,7 +43,7 @@ def progress(result: Tuning) -> Chart:
     best = np.maximum.accumulate(np.where(allowed, scores, -np.inf))
     chart = Chart("Progress", Axis.over("Trial", numbers, pad=0.01, least_step=1), _score_axis(result))
     chart.dots(numbers, sign * scores, "trial", "trial")
-    chart.line(numbers[[0, -1]], sign * scores[[0, 0]], "baseline", "baseline")
+    chart.line(numbers[[0, -1]], sign * np.full(2, result.baseline.score), "baseline", "baseline")
     return chart.line(np.repeat(numbers, 2)[1:], sign * np.repeat(best, 2)[:-1], "tuned", "best so far")
 
 

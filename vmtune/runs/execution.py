@@ -83,9 +83,15 @@ def _tune_each_camera(
     for scene, camera, place in zip(
         plan.scenes, shared, distinct([folder_name(camera.name) for camera in shared])
     ):
-        options = plan.options.model_copy(
-            update={"groups": [], "sampler": copy_of(sampler), "out": out and out / place}
-        )
+        # Settings that were picked on this camera's frames would leak into its test blocks.
+        borrowed = fleet.pick_without(scene.whole)
+        own: dict[str, Any] = {
+            "groups": [],
+            "sampler": copy_of(sampler),
+            "borrowed": borrowed,
+            "out": out and out / place,
+        }
+        options = plan.options.model_copy(update=own)
         try:
             alone = plan_run(
                 scorer.sources,
@@ -132,10 +138,11 @@ def _result(
         sign=measure.sign,
         estimated=not measure.needs_labels,
         split=plan.split,
+        forecast=validation.forecast,
         held_out=validation.held_out,
         best=deployable(recommendation.tracker),
         limits=limits_of(plan, recommendation.tracker),
-        baseline=scored(trials[0], score=overall.baseline),
+        baseline=scored(validation.baseline_trial, score=overall.baseline),
         tuned=scored(validation.picks[-1], score=overall.tuned),
         gain_range=overall.gain_range,
         figures={name: Compared(baseline=before[name], tuned=after[name]) for name in before},

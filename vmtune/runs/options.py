@@ -36,8 +36,10 @@ class Options(Record):
 
     # The result depends on these, so a run stores them, and resumes only if they are the same.
     trackers: list[Config] = Field(default=[])
-    """Planning finds these candidates, of which the first is the baseline."""
+    """Planning finds these candidates. The first is the baseline, if the user names one."""
     start: Config | None = None
+    borrowed: Config | None = None
+    """For one camera of a fleet, the settings that the other cameras share."""
     objectives: Annotated[list[str | Callable[..., Any]], BeforeValidator(_split_at_commas)] = Field(
         default=[]
     )
@@ -54,6 +56,7 @@ class Options(Record):
     sampler: str | BaseSampler = "cmaes"
     seed: int = 0
     per_scene: bool = False
+    strict: bool = False
 
     # Planning turns these into the trackers and the inputs.
     tracker: str | Tracker | None = _unstored()

@@ -37,8 +37,10 @@ class Plan:
     scenes: list[SceneSummary]
     broken: dict[str, str]
     """The scenes that are left out, with the reasons."""
+    baseline: Tracker
+    """It is the first candidate, or the usual defaults where the user has named nothing to keep."""
     candidates: list[Tracker]
-    """Their defaults are fitted to the scenes. The first is the baseline."""
+    """Their defaults are fitted to the scenes."""
     videos: list[Video]
     split: str
     folds: list[Fold]
@@ -93,7 +95,8 @@ def plan_run(
         candidates = [tracker.fitted_to(profile) for tracker in trackers]
         if len(scenes) == 1:  # a calibration belongs to one camera
             candidates = [_calibrated(own, scorer, scenes[0].whole, asked) for own in candidates]
-        baseline_counts = _try_baseline(scorer, scenes, candidates[0], broken)
+        baseline = asked.usual_defaults(profile, [scene.input.embedder for scene in scenes]) or candidates[0]
+        baseline_counts = _try_baseline(scorer, scenes, baseline, broken)
         if len(baseline_counts) == len(scenes):
             break
         scenes = [scene for scene in scenes if scene.input.name not in broken]
@@ -107,7 +110,9 @@ def plan_run(
         functions=_function_digests(scorer.goal, baseline_counts),
     )
     videos = group_videos(scenes, options.groups)
-    return Plan(options, header, scorer, scenes, broken, candidates, videos, *_folds(videos, options))
+    return Plan(
+        options, header, scorer, scenes, broken, baseline, candidates, videos, *_folds(videos, options)
+    )
 
 
 def _calibrated(tracker: Tracker, scorer: Scorer, whole: Clip, asked: TrackerChoice) -> Tracker:

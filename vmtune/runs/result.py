@@ -13,6 +13,7 @@ from vmtune.runs.provenance import Provenance
 from vmtune.validation.cross_validation import FoldResult, Ranked
 from vmtune.validation.drift import Drift
 from vmtune.validation.fleet import Camera
+from vmtune.validation.forecast import Forecast
 from vmtune.validation.gain import Gain
 from vmtune.validation.inputs import Input
 from vmtune.validation.verdict import Verdict
@@ -39,6 +40,8 @@ class Result(Record):
     estimated: bool
     """No labels were read, so every score and gain is an estimate."""
     split: str
+    forecast: Forecast | None = None
+    """What `tuned` is expected to gain on new footage."""
     held_out: Gain | None
     best: Config
     """The recommended settings, which after `keep` are the baseline."""

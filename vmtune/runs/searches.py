@@ -11,12 +11,11 @@ from vmtune.runs.folder import JOURNAL, SCORE_LOG
 from vmtune.runs.planning import Plan
 from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip
-from vmtune.search.front import best_of
 from vmtune.search.idle_changes import without_idle_changes
 from vmtune.search.loop import Searcher, run_searches
 from vmtune.search.objective import Objective
 from vmtune.search.recording import Journal, StoredStudy, frozen_trials, open_storage
-from vmtune.search.samplers import copy_of
+from vmtune.search.samplers import ROBUST, copy_of
 from vmtune.search.score_log import ScoreLog
 from vmtune.search.space import Space
 from vmtune.trackers import Tracker
@@ -50,12 +49,22 @@ def search(plan: Plan, advance: Callable[[int], None]) -> tuple[CrossValidation,
         advance(len(batch))
 
     run_searches([one for own in searchers for one in own], ScoreLog(folder and folder / SCORE_LOG), on_batch)
-    winners = [[best_of(searcher.trials) for searcher in own] for own in searchers]
+    winners = [[searcher.pick for searcher in own] for own in searchers]
     winners[-1] = [
         replace(winner, tracker=without_idle_changes(winner.tracker, searcher.objective))
         for winner, searcher in zip(winners[-1], final)
     ]
-    validation = CrossValidation(plan.scorer, plan.scenes, plan.folds, plan.candidates, winners)
+    baseline = final[0].objective.trial_of(plan.baseline)
+    validation = CrossValidation(
+        plan.scorer,
+        plan.scenes,
+        plan.folds,
+        baseline,
+        plan.candidates,
+        winners,
+        options.strict,
+        options.sampler == ROBUST,
+    )
     return validation, trials, [searcher.objective.space for searcher in final]
 
 
@@ -73,12 +82,12 @@ def stored_study(plan: Plan) -> StoredStudy:
 
 def _objectives(plan: Plan, parts: Sequence[Sequence[Clip]]) -> Iterator[list[Objective]]:
     scorer = plan.scorer
-    to_beat = scorer.counts(chain(*parts), plan.candidates[:1], scorer.goal.searched)
+    to_beat = scorer.counts(chain(*parts), [plan.baseline], scorer.goal.searched)
     profiles = {scene.whole: scene.profile for scene in plan.scenes}
     frames = sum(map(scorer.busy_frames, profiles))
     for clips in parts:
         for clip in {*clips} - profiles.keys():  # even the ranges come from the training part alone
-            profiles[clip] = Profile.of(clip.cut_from(scorer.scene(clip.scene)))
+            profiles[clip] = Profile.for_search(clip.cut_from(scorer.scene(clip.scene)))
         profile = Profile.pooled([profiles[clip] for clip in clips])
         counts = total(to_beat[clip][0] for clip in clips)
         spaces = (_space(plan, candidate, profile, clips) for candidate in plan.candidates)
@@ -86,8 +95,12 @@ def _objectives(plan: Plan, parts: Sequence[Sequence[Clip]]) -> Iterator[list[Ob
 
 
 def _space(plan: Plan, candidate: Tracker, profile: Profile, clips: Sequence[Clip]) -> Space:
-    space = Space.around(candidate, profile, plan.options.limits, plan.scorer.goal.objective.blind_to)
-    if isinstance(plan.scorer.goal.objective, LabelledMeasure):
+    space, measure = Space.around(candidate, profile, plan.options.limits), plan.scorer.goal.objective
+    if isinstance(measure, LabelledMeasure):
         space = space.taught_by(map(plan.scorer.cut, clips))
-    start = plan.header.settings.start
-    return space.starting_from(start, profile) if start and type(start) is type(candidate) else space
+    start = plan.header.settings.start or plan.options.borrowed
+    if start and type(start) is type(candidate):
+        space = space.starting_from(start, profile)
+    if plan.options.sampler == ROBUST:
+        space = space.measured_by(profile)
+    return space.judged_by(measure)

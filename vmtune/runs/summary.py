@@ -1,19 +1,18 @@
 """A run in sentences and tables, which the terminal, the report and a notebook all show."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Any, NamedTuple
 
 from vmtune.objectives.registry import stored_measure
 from vmtune.runs.result import Result
 from vmtune.tables import FigureTable
 from vmtune.trackers import Tracker
-from vmtune.trackers.ranges import Seconds
+from vmtune.trackers.ranges import WAITS, Seconds
 from vmtune.validation.fleet import Camera
 from vmtune.validation.gain import CONFIDENCE
 
 MOST_LIMITS = 10
-WAITS = {"min_hits", "n_init", "minimum_consecutive_frames"}
-"""These parameters count frames, although their search range is not in seconds."""
 BLOCKS_NOTE = (
     "Held-out figures can differ, since they score shorter parts, in which ids need not last as long."
 )
@@ -47,8 +46,9 @@ class Summary:
 
     @property
     def true_range(self) -> tuple[float, float] | None:
-        ends = (self.result.held_out or self.result).gain_range
-        return ends if ends and any(ends) else None
+        """A calibrated forecast says more."""
+        ends, forecast = (self.result.held_out or self.result).gain_range, self.result.forecast
+        return ends if ends and any(ends) and not (forecast and forecast.is_calibrated) else None
 
     @property
     def where(self) -> str:
@@ -67,7 +67,47 @@ class Summary:
             lines = [f"Held-out gain{gain}, {interval} over {held.parts} parts ({result.split})."]
         if self.true_range:
             lines.append("The true gain is probably between {:+.1f} and {:+.1f}.".format(*self.true_range))
-        return [*lines, f"Verdict: {result.verdict}, as {result.reason}."]
+        return [*lines, *self.expectation(), *self.need(), f"Verdict: {result.verdict}, as {result.reason}."]
+
+    def expectation(self) -> list[str]:
+        if not (forecast := self.result.forecast):
+            return []
+        return [
+            f"Expected gain on new footage, over {self.rival}: {forecast.gain:+.1f} {self.forecast_title}, "
+            "{:.0%} interval {:+.1f} to {:+.1f}".format(CONFIDENCE, *forecast.interval)
+            + f", {self.chance} likely to help."
+        ]
+
+    @property
+    def rival(self) -> str:
+        baseline = self.result.baseline.tracker
+        return (
+            "the baseline"
+            if baseline.name == self.result.settings.trackers[0].name
+            else f"{baseline.name}'s defaults"
+        )
+
+    @property
+    def forecast_title(self) -> str:
+        """A calibrated forecast is of the true figure, and not of its estimate."""
+        if self.result.forecast and self.result.forecast.is_calibrated:
+            return self.title.removeprefix("est-").replace("SQE", "IDF1")
+        return self.title
+
+    @property
+    def chance(self) -> str:
+        return f"{min(max(self.result.forecast.chance if self.result.forecast else 0, 0.01), 0.99):.0%}"
+
+    def need(self) -> list[str]:
+        """What more footage would do, where the forecast is unsure."""
+        if not (forecast := self.result.forecast) or forecast.is_settled:
+            return []
+        if not forecast.more_footage:
+            return ["The difference is too small for more footage to settle it."]
+        minutes = forecast.more_footage * sum(scene.frames / scene.fps for scene in self.result.inputs) / 60
+        return [
+            f"About {forecast.more_footage} times this footage, {ceil(minutes)} min in all, would settle it."
+        ]
 
     def problems(self) -> list[str]:
         return [f"Problem with {name}: {reason}" for name, reason in self.result.broken.items()]
@@ -132,8 +172,13 @@ class Summary:
 
     def ranking_table(self) -> FigureTable:
         sign = self.result.sign
-        rows = [(row.tracker, sign * row.default, sign * row.tuned) for row in self.result.ranking]
-        return FigureTable((f"{self.title}, {self.where}", "default", "tuned"), rows)
+        rows = [
+            (row.tracker, sign * row.default, sign * row.tuned, row.expected_lead)
+            for row in self.result.ranking
+        ]
+        return FigureTable(
+            (f"{self.title}, {self.where}", "default", "tuned", "expected lead on new footage"), rows
+        )
 
     def front_table(self) -> FigureTable:
         result = self.result

@@ -24,11 +24,11 @@ RESULT = "result.json"
 
 
 class Tuning(Result):
-    """What `tune` returns: the `verdict`, the `best` settings, the `held_out` gain and every trial.
+    """What `tune` returns: the `verdict`, the `best` settings, the `forecast` of their gain and every trial.
 
     Example:
         >>> result = vmtune.tune("SCENE")
-        >>> result.verdict, result.held_out.gain, result.changes
+        >>> result.verdict, result.forecast.gain, result.changes
         >>> optuna.importance.get_param_importances(result.study)
     """
 

@@ -1,16 +1,19 @@
 """The few facts about scenes from which defaults and search ranges follow. No label is read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from vmtune.arrays import Floats, as_floats
 from vmtune.scene.boxes import Detections
+from vmtune.scene.measurements import longest_absence, measure
 from vmtune.scene.scene import Scene
 
 LEVELS = np.linspace(0, 1, 101)
 NEGATIVE_SAMPLES = 2000
+LEAST_TOP = 0.85
+"""Scores in 0..1 that never reach this are stretched until they do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,12 @@ class Profile:
     median_height: float
     negative_distance: float | None
     """The median cosine distance of negative pairs, which are boxes of one frame. None without embeddings."""
-    camera_moves: bool = False
+    camera_moves: bool
+    object_seconds: float
+    """The boxes over the frame rate, which says how much evidence there is."""
+    longest_absence: float = 0.0
+    measurements: tuple[float, ...] = ()
+    """Only a profile for a search has these two."""
 
     @staticmethod
     def of(scene: Scene) -> "Profile":
@@ -39,6 +47,14 @@ class Profile:
             median_height=float(np.median(scene.detections.boxes[:, 3])) if len(scene.detections) else 1.0,
             negative_distance=_negative_distance(scene.detections),
             camera_moves=scene.camera_moves,
+            object_seconds=len(scene.detections) / scene.fps,
+        )
+
+    @staticmethod
+    def for_search(scene: Scene) -> "Profile":
+        plain = Profile.of(scene)
+        return replace(
+            plain, longest_absence=longest_absence(scene), measurements=measure(scene, plain.score_scale)
         )
 
     @staticmethod
@@ -47,6 +63,7 @@ class Profile:
         # One detector on another scale must not move the defaults of those for which they were made.
         scale = [p for p in profiles if p.has_unit_scores] or profiles
         distances = [p.negative_distance for p in profiles if p.negative_distance is not None]
+        measured = np.ma.masked_invalid([p.measurements for p in profiles])
         return Profile(
             fps=float(np.median([p.fps for p in profiles])),
             lowest_score=min(p.lowest_score for p in scale),
@@ -56,11 +73,21 @@ class Profile:
             median_height=min(p.median_height for p in profiles),
             negative_distance=float(np.median(distances)) if len(distances) == len(profiles) else None,
             camera_moves=any(p.camera_moves for p in profiles),
+            object_seconds=sum(p.object_seconds for p in profiles),
+            longest_absence=max(p.longest_absence for p in profiles),
+            measurements=tuple(np.ma.filled(measured.mean(axis=0), np.nan)),
         )
 
     @property
     def scores_vary(self) -> bool:
         return self.lowest_score < self.highest_score
+
+    @property
+    def score_scale(self) -> tuple[float, float]:
+        """The scores that mean no chance and certainty."""
+        if self.has_unit_scores:
+            return 0.0, min(1.0, self.highest_score / LEAST_TOP)
+        return self.lowest_score, float(self.score_quantiles[90])
 
     @property
     def has_unit_scores(self) -> bool:

@@ -57,7 +57,7 @@ class NumberAxis:
 @dataclass(frozen=True)
 class ChoiceAxis:
     choices: tuple[Any, ...]
-    log = False
+    log = is_strict = False
 
     def at(self, shares: Floats) -> list[Any]:
         count = len(self.choices)

@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from optuna.samplers import BaseSampler
 
 from vmtune.objectives.goal import Trial
+from vmtune.search.front import best_of
 from vmtune.search.objective import Objective
+from vmtune.search.robust import RobustSampler
 from vmtune.search.samplers import Sampler, make_sampler
 from vmtune.search.score_log import ScoreLog
 from vmtune.search.scoring import Batch
@@ -25,8 +27,15 @@ class Searcher:
         self._planned = trials
         self._sampler: Sampler | None = None
         if space.axes and trials > len(space.first_trials):
-            objectives = len(objective.goal.objectives)
-            self._sampler = make_sampler(sampler, space, objectives=objectives, trials=trials, seed=seed)
+            self._sampler = make_sampler(sampler, space, objective.goal, trials=trials, seed=seed)
+
+    @property
+    def pick(self) -> Trial:
+        return (
+            self._sampler.pick(self.trials)
+            if isinstance(self._sampler, RobustSampler)
+            else best_of(self.trials)
+        )
 
     def ask(self) -> list[Values]:
         left = self._planned - len(self.trials)

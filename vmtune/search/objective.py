@@ -59,7 +59,7 @@ class Objective:
         scorer = Scorer(sources, goal, Threads(1), EventFiles())
         profiles, conditions, clips = [], [], []
         for index, scene in enumerate(map(scorer.scene, range(len(sources)))):
-            profiles.append(Profile.of(scene))
+            profiles.append(Profile.for_search(scene))
             conditions.append(Conditions.of(scene))
             clips.append(Clip(index, 0, scene.length))
         profile = Profile.pooled(profiles)
@@ -67,7 +67,7 @@ class Objective:
             profile
         )
         to_beat = total(own for (own,) in scorer.counts(clips, [baseline], goal.searched).values())
-        space = Space.around(baseline, profile, limits, goal.objective.blind_to)
+        space = Space.around(baseline, profile, limits).judged_by(goal.objective)
         self._bind(scorer, clips, space, to_beat, sum(clip.stop for clip in clips))
 
     @classmethod
@@ -102,7 +102,11 @@ class Objective:
 
     def score(self, tracker: Tracker) -> float:
         """Return what the search maximises for these settings, or -inf where the tracker fails."""
-        return self.trials([tracker], self.submit([tracker]))[0].score
+        return self.trial_of(tracker).score
+
+    def trial_of(self, tracker: Tracker) -> Trial:
+        """Score these settings now, on each objective and constraint."""
+        return self.trials([tracker], self.submit([tracker]))[0]
 
     def submit(self, trackers: list[Tracker]) -> Batch:
         """Start scoring several settings at once."""

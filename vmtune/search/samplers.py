@@ -14,22 +14,24 @@ from optuna.samplers import BaseSampler
 from optuna.trial import TrialState
 
 from vmtune.errors import InputError, unknown
-from vmtune.objectives.goal import Trial
+from vmtune.objectives.goal import Goal, Trial
 from vmtune.objectives.measure import UNDEFINED
 from vmtune.search.front import scalarised
 from vmtune.search.recording import frozen_trial, new_study, scores_of
+from vmtune.search.robust import RobustSampler
 from vmtune.search.space import Space
 from vmtune.search.strategies import BATCH, CmaEs, Grid, PolishedCmaEs, Sobol, Strategy
 from vmtune.trackers.core.engine import Values
 
 OPTUNA_BATCH, TPE_MEMORY = 4, 500
-STRATEGIES = {"cmaes": PolishedCmaEs, "sobol": Sobol, "random": Strategy, "grid": Grid}
+STRATEGIES = {"cmaes-peak": PolishedCmaEs, "sobol": Sobol, "random": Strategy, "grid": Grid}
 OPTUNA_SAMPLERS: dict[str, Callable[[int], BaseSampler]] = {
     "tpe": lambda seed: optuna.samplers.TPESampler(seed=seed, n_startup_trials=BATCH),
     "gp": lambda seed: optuna.samplers.GPSampler(seed=seed),
     "nsga2": lambda seed: optuna.samplers.NSGAIISampler(seed=seed),
 }
-SAMPLERS = [*STRATEGIES, *OPTUNA_SAMPLERS]
+ROBUST = "cmaes"
+SAMPLERS = [ROBUST, *STRATEGIES, *OPTUNA_SAMPLERS]
 
 
 class Sampler(Protocol):
@@ -62,16 +64,19 @@ def copy_of(sampler: str | BaseSampler) -> str | BaseSampler:
         ) from None
 
 
-def make_sampler(
-    sampler: str | BaseSampler, space: Space, *, objectives: int, trials: int, seed: int
-) -> Sampler:
+def make_sampler(sampler: str | BaseSampler, space: Space, goal: Goal, *, trials: int, seed: int) -> Sampler:
+    objectives = len(goal.objectives)
+    if sampler == ROBUST and goal.is_in_points:
+        return RobustSampler(space, seed)
+    if sampler == ROBUST:  # a mean of trials may break a constraint, and needs a known scale of scores
+        sampler = "cmaes-peak"
     if isinstance(sampler, BaseSampler):
         return OptunaSampler(sampler, space, objectives)
     if sampler in OPTUNA_SAMPLERS:
         memory = TPE_MEMORY if sampler == "tpe" else None
         return OptunaSampler(OPTUNA_SAMPLERS[sampler](seed), space, objectives, memory)
     # Along a Pareto front the scores of different batches cannot be compared, so there is no best to polish.
-    strategy = CmaEs if sampler == "cmaes" and objectives > 1 else STRATEGIES[sampler]
+    strategy = CmaEs if sampler == "cmaes-peak" and objectives > 1 else STRATEGIES[sampler]
     return CubeSampler(strategy, space, trials, seed)
 
 

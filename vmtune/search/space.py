@@ -1,6 +1,6 @@
 """A tracker's search space on some scenes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -10,14 +10,16 @@ from optuna.distributions import BaseDistribution
 from pydantic.fields import FieldInfo
 
 from vmtune.arrays import Floats
+from vmtune.objectives.measure import Measure
 from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
+from vmtune.search import starts
 from vmtune.search.axes import ChoiceAxis, NumberAxis, SearchAxis
 from vmtune.search.limits import Limits, types_of
 from vmtune.trackers import Tracker
 from vmtune.trackers.core.engine import Values
 from vmtune.trackers.core.tracker import FUSING
-from vmtune.trackers.ranges import Choice, Scores, Search
+from vmtune.trackers.ranges import Choice, Lifetime, Scores, Search
 
 NEARBY = 0.3
 """How far a search moves from an earlier result, as a share of each parameter's range."""
@@ -27,18 +29,18 @@ NEARBY = 0.3
 class Space:
     baseline: Tracker
     axes: dict[str, SearchAxis]
+    object_seconds: float
     start: Tracker | None = None
     """An earlier result, near which the search stays."""
     extra_trials: tuple[Tracker, ...] = ()
     """These are tried after the baseline, and before any that a sampler proposes."""
-
+    measured: Tracker | None = None
+    """The settings that the scene's measurements point to."""
     taught: Tracker | None = None
     """The baseline with the conventions of the training labels. Proposed values are then applied to it."""
 
     @staticmethod
-    def around(
-        baseline: Tracker, profile: Profile, limits: Limits | None = None, blind_to: Collection[str] = ()
-    ) -> "Space":
+    def around(baseline: Tracker, profile: Profile, limits: Limits | None = None) -> "Space":
         limits, marks, axes = limits or Limits(), baseline.searched(), {}
         fixed = limits.fixed_names(baseline)
         for name, field in baseline.parameters().items():
@@ -46,15 +48,45 @@ class Space:
             lacks_evidence = not profile.scores_vary and (isinstance(mark, Scores) or name in FUSING)
             if name in limits.ranges and name not in fixed:
                 axes[name] = _given_axis(*limits.ranges[name], baseline.marks().get(name), field, profile)
-            elif mark and not (name in fixed or name in blind_to or lacks_evidence):
+            elif mark and not (name in fixed or lacks_evidence):
                 axes[name] = _axis(mark, field, profile)
-        return Space(baseline, axes)
+        return Space(baseline, axes, profile.object_seconds)
 
     def starting_from(self, start: Tracker, profile: Profile) -> "Space":
         """Settings from other footage can be worse than the defaults, so those are tried as well."""
         near, defaults = (self._taken_from(tracker) for tracker in (start, type(start)().fitted_to(profile)))
-        extra = tuple(tracker for tracker in (near, defaults) if tracker != self.baseline)
-        return replace(self, start=near, extra_trials=extra)
+        return replace(self, start=near, extra_trials=(*self.extra_trials, near, defaults))
+
+    def measured_by(self, profile: Profile) -> "Space":
+        """Where objects stand hidden for long, the longest lifetime is tried too. A search would not stray so far."""
+        usual = Space.around(self.baseline, replace(profile, longest_absence=0)).axes
+        shares = starts.fitted_starts().shares(self.baseline, profile.measurements)
+        values = {
+            name: usual[name].at(np.array([shares[name]]))[0]
+            for name in shares.keys() & usual.keys() & self.axes.keys()
+        }
+        if not values:
+            return self
+        measured = self.baseline.changed(**values)
+        outside = [name for name, axis in self.axes.items() if not axis.allows(getattr(measured, name))]
+        nearest = self.values_at(self.point_of(measured)[None])[0]
+        measured = measured.changed(**{name: nearest[name] for name in outside})
+        longest = {
+            name: self.axes[name].steps()[-1]
+            for name in values
+            if isinstance(measured.marks()[name], Lifetime)
+        }
+        patient = measured.changed(
+            **{name: own for name, own in longest.items() if own > usual[name].steps()[-1]}
+        )
+        return replace(self, measured=measured, extra_trials=(*self.extra_trials, measured, patient))
+
+    def judged_by(self, measure: Measure) -> "Space":
+        """A range that the user gave is searched in any case."""
+        judged = (
+            name for name, axis in self.axes.items() if axis.is_strict or measure.judges(self.baseline, name)
+        )
+        return replace(self, axes={name: self.axes[name] for name in judged})
 
     def taught_by(self, scenes: Iterable[Scene]) -> "Space":
         taught = self.baseline.taught_by(scenes)
@@ -62,18 +94,14 @@ class Space:
 
     @property
     def first_trials(self) -> list[Tracker]:
-        return [self.baseline, *self.extra_trials, *filter(None, [self.taught])]
+        return [*dict.fromkeys([self.baseline, *self.extra_trials, self.taught or self.baseline])]
 
     @cached_property
     def region(self) -> tuple[Floats, Floats, Floats]:
         """The lowest corner of the part of the unit cube that is searched, its centre, and its highest corner."""
-        values = self.values_of(self.start or self.baseline)
-        centre = np.array([axis.share_of(values[name]) for name, axis in self.axes.items()])
-        reach = NEARBY if self.start else 1.0
+        centre, reach = self.point_of(self.start or self.baseline), NEARBY if self.start else 1.0
         # A range that the user gave is searched whole.
-        reaches = np.array(
-            [1.0 if getattr(axis, "is_strict", False) else reach for axis in self.axes.values()]
-        )
+        reaches = np.array([1.0 if axis.is_strict else reach for axis in self.axes.values()])
         return (centre - reaches).clip(0), centre, (centre + reaches).clip(None, 1)
 
     @cached_property
@@ -95,6 +123,9 @@ class Space:
     def values_of(self, tracker: Tracker) -> Values:
         values = tracker.parameter_values()
         return {name: axis.recorded(values[name]) for name, axis in self.axes.items()}
+
+    def point_of(self, tracker: Tracker) -> Floats:
+        return np.array([self.axes[name].share_of(value) for name, value in self.values_of(tracker).items()])
 
     def _taken_from(self, other: Tracker) -> Tracker:
         values = {name: getattr(other, name) for name in self.axes if not other.is_absent(name)}

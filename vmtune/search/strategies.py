@@ -33,10 +33,11 @@ class CmaEs(Strategy):
     It runs on the library behind Optuna's `CmaEsSampler`.
     """
 
-    def __init__(self, centre: Floats, trials: int, seed: int) -> None:
+    def __init__(self, centre: Floats, trials: int, seed: int, inward: float = 0.5) -> None:
+        """The first mean lies that share of the way from `centre` to the cube's middle."""
         super().__init__(centre, trials, seed)
         # CMA-ES needs two dimensions, and a spare one does no harm.
-        self._restart(np.resize(0.25 + centre / 2, max(2, len(centre))))
+        self._restart(np.resize(inward / 2 + (1 - inward) * centre, max(2, len(centre))))
 
     def ask(self) -> Floats:
         self._points = np.array([self._cma.ask() for _ in range(BATCH)])

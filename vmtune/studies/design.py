@@ -58,6 +58,7 @@ class Design(Record):
     target: str | None = None
     offline: bool = False
     steps: bool = True
+    strict: bool = False
     fix: dict[str, bool | int | float | str | None] = Field(default={})
     ranges: dict[str, tuple[float, float]] = Field(default={})
     truth: bool = False

@@ -9,9 +9,9 @@ from pydantic import Field
 from vmtune.trackers.core import byte
 from vmtune.trackers.core.state import ClipArrays, Memory
 from vmtune.trackers.core.tracker import Tracker
-from vmtune.trackers.ranges import Choice, Count, Search, Seconds
+from vmtune.trackers.ranges import Choice, Count, Lifetime, Search, Seconds
 
-Buffer = Annotated[Count, Field(ge=0), Seconds(0.1, 8)]
+Buffer = Annotated[Count, Field(ge=0), Lifetime(0.1, 8)]
 Threshold = Annotated[float, Field(ge=-1e30, le=1e30)]
 # A gate that lets boxes match without touching is not reproduced.
 MinIou = Annotated[float, Field(gt=0, le=1)]

@@ -10,7 +10,7 @@ from vmtune.trackers.core.byte import MEMORY, ByteSettings, run_byte
 from vmtune.trackers.core.engine import Values
 from vmtune.trackers.core.state import Memory
 from vmtune.trackers.motion.switched import XYWH
-from vmtune.trackers.ranges import Choice, Count, Distances, IfSet, Scores, Search, Seconds, Share
+from vmtune.trackers.ranges import Choice, Count, Distances, IfSet, Lifetime, Scores, Search, Share
 from vmtune.trackers.steps.bridging import BRIDGING
 
 
@@ -34,7 +34,7 @@ class ByteTrack(BundledTracker):
     """Least overlap for a track that is not yet confirmed."""
     fuse_score: Annotated[bool, Choice()] = True
     """Multiply the overlap with a strong detection by its score."""
-    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
+    max_age: Annotated[Count, Field(ge=0), Lifetime(0.1, 8)] = 30
     """Frames that a confirmed track waits for a box."""
     min_hits: Annotated[Count, Field(ge=2), Search(2, 6)] = 2
     """Detections in a row that confirm a track."""

@@ -25,7 +25,7 @@ from vmtune.trackers.core.gallery import gallery_distance
 from vmtune.trackers.core.lifecycle import each_frame, new_track, queue_by_misses, show
 from vmtune.trackers.core.state import ClipArrays, Frame, Memory, State, live
 from vmtune.trackers.motion import camera, xyah
-from vmtune.trackers.ranges import Count, Distances, Scores, Search, Seconds
+from vmtune.trackers.ranges import Count, Distances, Lifetime, Scores, Search
 
 
 class DeepSortVariant(NamedTuple):
@@ -135,7 +135,7 @@ class DeepSort(BundledTracker):
     """The paper's lambda: the share of the cost that is Mahalanobis distance."""
     min_iou: Annotated[float, Field(ge=0, le=1), Search(0.05, 0.7)] = 0.3
     """Least overlap in the second stage, for tracks seen in the last frame."""
-    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
+    max_age: Annotated[Count, Field(ge=0), Lifetime(0.1, 8)] = 30
     """Frames that a confirmed track survives without a box."""
     min_hits: Annotated[Count, Field(ge=2), Search(2, 8)] = 3
     """Detections in a row that confirm a track."""

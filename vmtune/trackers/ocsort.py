@@ -21,7 +21,7 @@ from vmtune.trackers.core.lifecycle import each_frame, new_track, show
 from vmtune.trackers.core.state import MARK, TRACK, ClipArrays, Frame, Memory, State, extended, live
 from vmtune.trackers.motion import observed
 from vmtune.trackers.motion.direction import match_with_direction
-from vmtune.trackers.ranges import Count, Scores, Search, Seconds, Share
+from vmtune.trackers.ranges import Count, Lifetime, Scores, Search, Share
 
 MEMORY = Memory(
     track=extended(
@@ -108,7 +108,7 @@ class OcSort(BundledTracker):
     """Weight of the agreement between a track's heading and the way to a box."""
     look_back: Annotated[Count, Field(ge=1), Search(1, 10, log=True)] = 3
     """Frames over which the heading is taken: the paper's delta t."""
-    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
+    max_age: Annotated[Count, Field(ge=0), Lifetime(0.1, 8)] = 30
     """Frames that a track survives without a box."""
     min_hits: Annotated[Count, Field(ge=0), Search(0, 5)] = 3
     """Matches in a row, after a birth or a miss, before a track is shown."""

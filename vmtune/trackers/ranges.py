@@ -1,6 +1,6 @@
 """What is worth searching for a parameter. Put one of these marks in its annotation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -9,6 +9,10 @@ from pydantic import ConfigDict, Field
 from vmtune.arrays import Floats
 from vmtune.scene.profile import LEVELS, Profile
 
+RANK_SHARE = 0.2
+"""Values mean about the same to most detectors, and ranks do not. Ranks give fine steps where scores crowd."""
+WAITS = ("min_hits", "n_init", "minimum_consecutive_frames")
+"""These count the frames before a track is shown, although their search range is not in seconds."""
 PARAMETERS = ConfigDict(
     frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
 )
@@ -47,6 +51,14 @@ class Seconds(Search):
 
 
 @dataclass(frozen=True)
+class Lifetime(Seconds):
+    """Search how long a lost track is kept. The range grows where objects stand hidden for longer."""
+
+    def knots(self, profile: Profile) -> Floats:
+        return Seconds.knots(replace(self, high=max(self.high, 1.5 * profile.longest_absence)), profile)
+
+
+@dataclass(frozen=True)
 class Distances(Search):
     """Search a cosine distance, in multiples of the typical distance between different objects."""
 
@@ -68,14 +80,17 @@ class Heights(Search):
 
 @dataclass(frozen=True)
 class Scores(Search):
-    """Search a score threshold, between two quantiles of the scene's scores."""
+    """Search a score threshold, between two shares of the scene's scale of scores."""
 
     low: float = 0.0
     high: float = 0.9
-    units = " as quantiles of the scores"
+    units = " of the scores' scale"
 
     def knots(self, profile: Profile) -> Floats:
-        return np.interp(super().knots(profile), LEVELS, profile.score_quantiles)
+        quantiles, ends = profile.score_quantiles, profile.score_scale
+        scores = np.sort(np.append(quantiles, ends))
+        by_value, by_rank = np.interp(scores, ends, (0, 1)), np.interp(scores, quantiles, LEVELS)
+        return np.interp(super().knots(profile), by_value + RANK_SHARE * (by_rank - by_value), scores)
 
 
 @dataclass(frozen=True)

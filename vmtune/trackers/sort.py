@@ -12,7 +12,7 @@ from vmtune.trackers.core.bundled import BundledTracker
 from vmtune.trackers.core.lifecycle import each_frame, new_track, show
 from vmtune.trackers.core.state import ClipArrays, Frame, State, live
 from vmtune.trackers.motion import camera, xysr
-from vmtune.trackers.ranges import Count, Search, Seconds
+from vmtune.trackers.ranges import Count, Lifetime, Search
 
 
 @inner
@@ -51,7 +51,7 @@ class Sort(BundledTracker):
 
     min_iou: Annotated[float, Field(ge=0, le=1), Search(0.02, 0.6)] = 0.3
     """Least overlap between a track and the box that it takes."""
-    max_age: Annotated[Count, Field(ge=0), Seconds(0.05, 5)] = 1
+    max_age: Annotated[Count, Field(ge=0), Lifetime(0.05, 5)] = 1
     """Frames that a track survives without a box."""
     min_hits: Annotated[Count, Field(ge=0), Search(0, 5)] = 3
     """Matches in a row, after a birth or a miss, before a track is shown."""

@@ -4,18 +4,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import nan
 
 from vmtune.configs.files import Config
 from vmtune.objectives.goal import Figures, Trial, total
 from vmtune.records import Record
+from vmtune.scene.profile import Profile
+from vmtune.search import starts
 from vmtune.search.clips import Clip
 from vmtune.search.front import best_of
 from vmtune.search.scoring import Scorer
 from vmtune.trackers import Tracker
+from vmtune.validation.forecast import RECORD_WORTH, Evidence, Forecast
 from vmtune.validation.gain import Gain, Pair
 from vmtune.validation.inputs import SceneSummary
 from vmtune.validation.splits import Fold, Unit
-from vmtune.validation.verdict import Recommendation, decide, decide_within
+from vmtune.validation.verdict import NOTHING_TO_KEEP, UNVALIDATED, Recommendation, decide, decide_within
 
 
 class Span(Record):
@@ -42,6 +46,8 @@ class Ranked(Record):
     tuned: float
     config: Config
     """These settings were tuned on everything."""
+    expected_lead: float | None = None
+    """Over the best of the others, by which the tracker is chosen. Only a measure in points has one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +55,27 @@ class CrossValidation:
     scorer: Scorer
     scenes: Sequence[SceneSummary]
     folds: Sequence[Fold]
+    baseline_trial: Trial
     candidates: Sequence[Tracker]
-    """The first is the baseline."""
     winners: Sequence[Sequence[Trial]]
     """Each candidate's best trial, for each fold and last for everything."""
+    is_strict: bool
+    is_robust: bool
+    """Whether the picks are those of the default sampler, for which the forecast is calibrated."""
     _pairs: dict[tuple[Clip, Tracker], Pair] = field(default_factory=dict)
 
     @property
     def baseline(self) -> Tracker:
-        return self.candidates[0]
+        return self.baseline_trial.tracker
+
+    @property
+    def has_nothing_to_keep(self) -> bool:
+        """The baseline is then only the usual defaults, which the user does not run."""
+        return self.baseline != self.candidates[0]
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile.pooled([scene.profile for scene in self.scenes])
 
     @cached_property
     def everything(self) -> Fold:
@@ -67,8 +85,18 @@ class CrossValidation:
 
     @cached_property
     def picks(self) -> list[Trial]:
-        """The best trial of each fold, and last of everything. Choosing the tracker is part of the search."""
-        return [*map(best_of, self.winners)]
+        """The pick of each fold, and last of everything. Choosing the tracker is part of the search."""
+        if not self.scorer.goal.is_in_points:
+            return [*map(best_of, self.winners)]
+        return [max(winners, key=self.promise) for winners in self.winners]
+
+    def promise(self, trial: Trial) -> float:
+        """How well a tracker will do beside others. On short footage, its score says less than its record elsewhere."""
+        merit, seconds = (
+            starts.fitted_starts().merit(trial.tracker, self.profile),
+            self.profile.object_seconds,
+        )
+        return merit + (trial.score - merit) * seconds / (seconds + RECORD_WORTH)
 
     @property
     def tuned(self) -> Tracker:
@@ -85,6 +113,16 @@ class CrossValidation:
     @cached_property
     def on_tuned_frames(self) -> Gain:
         return self.gain([(self.everything, self.tuned)])
+
+    @cached_property
+    def forecast(self) -> Forecast | None:
+        if self.tuned == self.baseline:
+            return None
+        if not (self.is_robust and self.scorer.goal.is_in_points):
+            return Forecast.from_held_out(self.held_out)
+        record = starts.fitted_starts().record(self.tuned, self.baseline, self.profile)
+        held_out = self.held_out.gain if self.held_out else nan
+        return Forecast.of(Evidence(self.on_tuned_frames.gain, held_out, record, self.profile.object_seconds))
 
     @cached_property
     def figures(self) -> tuple[Figures, Figures]:
@@ -107,7 +145,10 @@ class CrossValidation:
     def recommendation(self) -> Recommendation:
         goal, changed = self.scorer.goal, self.tuned != self.baseline
         unseen = self.figures if self.held_out and changed else None
-        usual = decide(self.held_out, goal.objective, changed=changed)
+        if self.has_nothing_to_keep:
+            usual = NOTHING_TO_KEEP if self.held_out else UNVALIDATED
+        else:
+            usual = decide(self.held_out, self.forecast, changed=changed, strict=self.is_strict)
         verdict, reason = decide_within(goal, self.picks[-1], unseen, usual)
         return Recommendation(verdict, reason, self.baseline if verdict == "keep" else self.tuned)
 
@@ -149,13 +190,16 @@ class CrossValidation:
         ]
 
     def ranking(self) -> list[Ranked]:
-        folds = self.folds or [self.everything]
+        folds, promises = self.folds or [self.everything], [*map(self.promise, self.winners[-1])]
         rows = [
             Ranked(
                 tracker=candidate.name,
                 default=self.gain([(fold, candidate) for fold in folds]).tuned,
                 tuned=self.gain([(fold, own[place].tracker) for fold, own in zip(folds, self.winners)]).tuned,
                 config=self.winners[-1][place].tracker,
+                expected_lead=promises[place] - max(promises[:place] + promises[place + 1 :])
+                if self.scorer.goal.is_in_points
+                else None,
             )
             for place, candidate in enumerate(self.candidates)
         ]

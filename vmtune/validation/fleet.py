@@ -5,8 +5,10 @@ from typing import Any, Literal
 
 from vmtune.records import FolderName, Record
 from vmtune.search.clips import Clip
+from vmtune.search.robust import EARLIER_WORTH
 from vmtune.validation.cross_validation import CrossValidation
 from vmtune.validation.gain import Gain, Pair
+from vmtune.validation.inputs import SceneSummary
 from vmtune.validation.splits import Fold
 from vmtune.validation.verdict import Recommendation, Verdict
 
@@ -36,7 +38,7 @@ def shared_cameras(fleet: CrossValidation) -> list[Camera]:
     for scene in fleet.scenes:
         pairs = [*map(Pair.pooled, tested[scene.whole.scene].values())]
         gain = Gain.of(pairs or [*fleet.pairs([(scene.whole,)], fleet.tuned).values()], measure)
-        cameras.append(_camera(scene.input.name, measure.name, fleet, gain, held_out=bool(pairs)))
+        cameras.append(_camera(scene, measure.name, fleet, gain, held_out=bool(pairs)))
     return cameras
 
 
@@ -52,7 +54,7 @@ def own_camera(fleet: CrossValidation, own: CrossValidation, folder: str) -> tup
     ]
     gain = own.gain([(fold, pick or fleet.tuned) for fold, pick in tests])
     goal, held_out = own.scorer.goal, all(pick for _, pick in tests)
-    camera = _camera(own.scenes[0].input.name, goal.objective.name, fleet, gain, held_out=held_out)
+    camera = _camera(own.scenes[0], goal.objective.name, fleet, gain, held_out=held_out)
     alone, shared, own_gain = own.recommendation, fleet.recommendation, own.held_out or own.on_tuned_frames
     is_trusted = alone.verdict == "ship" or alone.verdict == shared.verdict == "unvalidated"
     row: dict[str, Any] = {"own": own_gain, "own_verdict": alone.verdict, "folder": folder}
@@ -66,12 +68,18 @@ def own_camera(fleet: CrossValidation, own: CrossValidation, folder: str) -> tup
     ) if alone.verdict == "unvalidated" else alone
 
 
-def _camera(name: str, objective: str, fleet: CrossValidation, gain: Gain, *, held_out: bool) -> Camera:
+def _camera(
+    scene: SceneSummary, objective: str, fleet: CrossValidation, gain: Gain, *, held_out: bool
+) -> Camera:
+    expected = gain.cautious_gain if fleet.is_strict else gain.gain
+    if fleet.forecast and not fleet.is_strict and objective == fleet.scorer.goal.objective.name:
+        # The less footage a camera has, the more the others' gain says about its own.
+        expected += fleet.forecast.gain * EARLIER_WORTH / (1 + scene.profile.object_seconds)
     # Settings may be chosen for meeting constraints, at a lower score.
-    is_better = gain.cautious_gain > 0 or fleet.scorer.goal.constraints
+    is_better = expected > 0 or fleet.scorer.goal.constraints or fleet.has_nothing_to_keep
     gains = fleet.recommendation.tracker != fleet.baseline and is_better
     return Camera(
-        name=name,
+        name=scene.input.name,
         objective=objective,
         use="shared" if gains else "baseline",
         score=gain.tuned if gains else gain.baseline,

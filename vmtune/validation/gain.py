@@ -34,7 +34,7 @@ class Gain(Record):
     """It holds at `CONFIDENCE`, by the spread between parts, and is None where there is only one part."""
     parts: int
     cautious_gain: float
-    """The gain in what the search maximises. With labels it is the gain."""
+    """What is left of it if the estimate errs, which the strict verdict asks about. With labels it is the gain."""
     gain_range: tuple[float, float] | None
     """Where the true gain probably lies, for a measure that only estimates it."""
 
@@ -58,7 +58,7 @@ class Gain(Record):
             gain=after - before,
             interval=interval,
             parts=len(pieces),
-            cautious_gain=measure.search_score(tuned, baseline) - before,
+            cautious_gain=measure.cautious_gain(tuned, baseline),
             gain_range=measure.gain_range(tuned, baseline),
         )
 

@@ -88,7 +88,7 @@ def summarise(
     return SceneSummary(
         record,
         Clip(index, 0, scene.length),
-        Profile.of(scene),
+        Profile.for_search(scene),
         signature_of(scene),
         Occupancy.of(scene),
         Conditions.of(scene),

@@ -3,11 +3,13 @@
 from typing import Literal, NamedTuple
 
 from vmtune.objectives.goal import Figures, Goal, Trial
-from vmtune.objectives.measure import Measure
 from vmtune.trackers import Tracker
+from vmtune.validation.forecast import Forecast
 from vmtune.validation.gain import Gain
 
 Verdict = Literal["ship", "keep", "unvalidated"]
+UNVALIDATED: tuple[Verdict, str] = "unvalidated", "no footage was held out"
+NOTHING_TO_KEEP: tuple[Verdict, str] = "ship", "no tracker was named, and this is the best that vmtune has"
 
 
 class Recommendation(NamedTuple):
@@ -43,17 +45,22 @@ def decide_within(
     return usual
 
 
-def decide(held_out: Gain | None, measure: Measure, *, changed: bool) -> tuple[Verdict, str]:
-    """Give the verdict and its reason. `changed` says whether the search on everything beat the baseline."""
+def decide(
+    held_out: Gain | None, forecast: Forecast | None, *, changed: bool, strict: bool
+) -> tuple[Verdict, str]:
+    """Give the verdict and its reason. `changed` says whether the search on everything left the baseline."""
     if not changed:
-        why = "no setting that was tried scores above the baseline"
-        if not measure.needs_labels:
-            why = (
-                "no setting that was tried is sure to beat the baseline, as far as can be told without labels"
-            )
-        return "keep" if held_out else "unvalidated", why
+        return "keep" if held_out else "unvalidated", "the search found nothing that should beat the baseline"
     if held_out is None:
-        return "unvalidated", "the gain was measured on the frames that were tuned on"
+        return UNVALIDATED
+    if strict or forecast is None:
+        return _decide_strictly(held_out)
+    if forecast.is_worth_the_risk:
+        return "ship", "the expected gain outweighs the risk"
+    return "keep", "the expected gain does not outweigh the risk"
+
+
+def _decide_strictly(held_out: Gain) -> tuple[Verdict, str]:
     if held_out.is_clear:
         return "ship", "the gain holds on footage that the search did not see"
     if held_out.gain <= 0:

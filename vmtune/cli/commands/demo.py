@@ -10,7 +10,7 @@ from vmtune.cli.runs import new_run_folder, show_report, show_tuning
 
 
 def command(*, out: Path | None = None, force: Force = False) -> None:
-    """Simulate a clip, tune it without labels, and show the true gain.
+    """Simulate a clip, tune it without labels, and show the true gain on a second clip.
 
     Args:
         out: The folder for the run. Default: a new one under runs/.
@@ -32,22 +32,14 @@ def command(*, out: Path | None = None, force: Force = False) -> None:
     say(f"These data are simulated: {scene.length / scene.fps:.0f} s of people crossing a square.")
     say(f"The video and the boxes are in {clip}; appearance comes from the video's colours.")
     with progress_bar("tuning without labels") as progress:
-        result = vmtune.tune(
-            clip,
-            tracker="deepsort",
-            objective="est-idf1",
-            split="none",
-            out=out,
-            force=force,
-            progress=progress,
-        )
+        result = vmtune.tune(clip, out=out, force=force, progress=progress)
     show_tuning(result)
-    labelled = replace(vmtune.load_scene(clip), labels=scene.labels)
+    later = vmtune.simulate(seed=1)
+    later = replace(later, detections=replace(later.detections, embeddings=None))
     before, after = (
-        vmtune.evaluate(labelled, own.track(labelled))["IDF1"]
-        for own in (result.baseline.tracker, result.best)
+        vmtune.evaluate(later, own.track(later))["IDF1"] for own in (result.baseline.tracker, result.best)
     )
-    say(f"True IDF1, from labels that the tuning never saw: {before:.1f} before, {after:.1f} after.")
-    vmtune.write_report(out, scenes=labelled)
+    say(f"True IDF1 on a second clip, which the tuning never saw: {before:.1f} before, {after:.1f} after.")
+    vmtune.write_report(out, scenes=replace(vmtune.load_scene(clip), labels=scene.labels))
     say(f"The run is in {out}")
     show_report(out)

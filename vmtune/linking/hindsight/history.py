@@ -190,6 +190,14 @@ def previous_of(history: History, row: int) -> int:
 
 
 @inline
+def is_further_back(history: History, tail: int, head: int, frames: int) -> bool:
+    """Whether there is a tail, and it has left the ring or lies over so many frames before the head."""
+    if tail < history.lags[0].oldest:
+        return tail != NONE
+    return box_of(history, head).frame - box_of(history, tail).frame > frames
+
+
+@inline
 def join(history: History, tail: int, head: int) -> None:
     """Make `tail`, which may be NONE, the head's predecessor, and undo the links that are in the way."""
     if previous_of(history, head) != NONE:

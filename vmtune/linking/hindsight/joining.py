@@ -11,13 +11,14 @@ from vmtune.linking.hindsight.history import (
     box_of,
     first_row_of,
     is_free,
+    is_further_back,
     join,
     latest_frame,
     link_of,
 )
 from vmtune.linking.hindsight.join_features import describe_join
 from vmtune.linking.hindsight.runs import EARLIER, LATER, MIDDLE, fit_side, gather_looks
-from vmtune.linking.measures import keep_cheapest, length, resize, shape_at
+from vmtune.linking.measures import keep_cheapest, keep_offer, length, resize, shape_at
 from vmtune.linking.motion import leeway
 from vmtune.linking.network import Network, log_odds
 from vmtune.linking.reach import around, find_near
@@ -41,10 +42,7 @@ def rejoin(history: History, network: Network, hidden: Vectors) -> None:
     _lay_out_reaches(history, frame)
     for row in range(first, stop):
         head = box_of(history, row)
-        is_far = head.online != NONE and (
-            head.online < lags.oldest or frame - box_of(history, head.online).frame > lags.reach
-        )
-        if head.is_head and not is_far:
+        if head.is_head and not is_further_back(history, head.online, row, lags.reach):
             _weigh(history, network, hidden, row)
     _choose(history, first_row_of(history, lags.now - lags.closing), stop)
 
@@ -84,12 +82,7 @@ def _weigh(history: History, network: Network, hidden: Vectors, row: int) -> Non
         pair.odds = log_odds(network, joins.matrix[index], hidden)
         odds = pair.odds + BONUS - lags.link_odds
         odds += class_odds(latest_frame(history), box_of(history, pair.earlier).kind, head.kind)
-        weakest = 0
-        for offer in range(OFFERS):
-            if link.offer_odds[offer] < link.offer_odds[weakest]:
-                weakest = offer
-        if odds > link.offer_odds[weakest]:
-            link.offer_odds[weakest], link.offer_row[weakest] = odds, pair.earlier
+        keep_offer(link, odds, pair.earlier)
 
 
 @inner
@@ -161,9 +154,8 @@ def _choose(history: History, first: int, stop: int) -> None:
             join(history, oldest + ((edge.column - oldest) & mask), oldest + edge.row)
             link_of(history, oldest + edge.row).odds = edge.gain
     for row in range(stop, first_row_of(history, history.lags[0].now + 1)):
-        head = box_of(history, row)
-        tail = head.online
-        is_near = tail >= oldest and head.frame - box_of(history, tail).frame <= history.lags[0].parting
+        tail = box_of(history, row).online
+        is_near = tail != NONE and not is_further_back(history, tail, row, history.lags[0].parting)
         if is_near and link_of(history, row).previous == NONE and link_of(history, tail).next == NONE:
             join(history, tail, row)
 

@@ -13,6 +13,7 @@ from vmtune.linking.hindsight.history import (
     first_row_of,
     frame_of,
     is_free,
+    is_further_back,
     join,
     link_of,
     previous_of,
@@ -106,9 +107,7 @@ def _follow_online_link(history: History, state: State, tracklet: Record) -> Non
     if head.is_weighed and link_of(history, tracklet.first_row).previous != NONE:
         return
     if tail != head.online:
-        was_parted = head.online != NONE and (
-            head.online < lags.oldest or head.frame - box_of(history, head.online).frame > lags.parting
-        )
+        was_parted = is_further_back(history, head.online, tracklet.first_row, lags.parting)
         head.online, head.id = tail, head.id * (not was_parted)
         if tail != NONE and head.frame - earlier.last > lags.parting:
             head.id, tail = earlier.parted_id, NONE

@@ -136,10 +136,11 @@ class Conditions(BaseModel):
     ) -> dict[str, Any]:
         """Give the values that change, so that times stay in seconds and heights in shares of the image."""
         heights = ([height for _, height in own.sizes] for own in (self, now))
-        factors: dict[type, float] = {Seconds: _factor(self.fps, now.fps), Heights: _factor(*heights)}
+        in_time, in_height = _factor(self.fps, now.fps), _factor(*heights)
         changes: dict[str, Any] = {}
         for name, mark in marks.items():
-            if (value := values[name]) and (factor := factors.get(type(mark), 1)) != 1:
+            factor = in_time if isinstance(mark, Seconds) else in_height if isinstance(mark, Heights) else 1
+            if (value := values[name]) and factor != 1:
                 scaled = (
                     max(1, round(value * factor))
                     if isinstance(value, int)

@@ -12,7 +12,7 @@ from vmtune.trackers.core.bundled import BundledTracker
 from vmtune.trackers.core.lifecycle import new_track, show, was_just_shown
 from vmtune.trackers.core.state import Frame, State, live
 from vmtune.trackers.motion import camera, xyah
-from vmtune.trackers.ranges import Count, Search, Seconds, Share
+from vmtune.trackers.ranges import Count, Lifetime, Search, Share
 
 
 class StagedTracker(BundledTracker):
@@ -20,7 +20,7 @@ class StagedTracker(BundledTracker):
     """Greatest squared Mahalanobis distance from the prediction."""
     min_iou_tentative: Annotated[Share, Search(0.05, 0.7)] = 0.3
     """Least overlap for a track that is not yet confirmed."""
-    max_age: Annotated[Count, Field(ge=0), Seconds(0.1, 8)] = 30
+    max_age: Annotated[Count, Field(ge=0), Lifetime(0.1, 8)] = 30
     """Frames that a confirmed track survives without a detection."""
     min_hits: Annotated[Count, Field(ge=1), Search(1, 6)] = 2
     """Detections in a row that confirm a track."""

@@ -1,0 +1,66 @@
+"""The default sampler, which looks for settings that hold on other footage.
+
+The best of many trials owes much to a few lucky links. So the last trial is a mean of the good ones, drawn back
+towards the start where the footage is short, and that mean is the pick.
+"""
+
+import numpy as np
+
+from vmtune.arrays import Floats
+from vmtune.objectives.goal import FAILED, Trial
+from vmtune.search.front import best_of
+from vmtune.search.space import Space
+from vmtune.search.strategies import BATCH, CmaEs
+from vmtune.trackers.core.engine import Values
+
+TEMPERATURE = 1.5
+"""A trial's weight in the mean falls by a factor of e for so many points under the best."""
+EARLIER_LEAD, MEASURED_LEAD = 6.0, 2.0
+"""The points by which other first trials must beat an earlier result, or the measured settings, to be the start."""
+START_WORTH, EARLIER_WORTH = 10.0, 100.0
+"""The object-seconds of footage that weigh as much as the start, and as an earlier result."""
+
+
+def mean_of_good(points: Floats, scores: Floats) -> Floats:
+    return np.average(points, axis=0, weights=np.exp((scores - scores.max()) / TEMPERATURE))
+
+
+class RobustSampler:
+    def __init__(self, space: Space, seed: int) -> None:
+        self._space, self._object_seconds, self._seed = space, space.object_seconds, seed
+        self._first: list[Trial] = []
+        self._points: list[Floats] = []
+        self._scores: list[float] = []
+
+    def ask(self, most: int) -> list[Values]:
+        points = self._strategy.ask()[: most - 1] if most > 1 else self._mean()[None]
+        self._points += [*points]
+        kept = self._start.parameter_values()
+        return [kept | values for values in self._space.values_at(points)]
+
+    def tell(self, trials: list[Trial]) -> None:
+        if not self._first:
+            self._first, self._start = trials, max(trials, key=self._standing).tracker
+            self._strategy = CmaEs(self._space.point_of(self._start), 0, self._seed, inward=0.1)
+            return
+        self._scores += [trial.score for trial in trials]
+        if len(trials) == BATCH:
+            self._strategy.tell(np.array(self._scores[-BATCH:]))
+
+    def pick(self, trials: list[Trial]) -> Trial:
+        """The mean can fall between two kinds of good settings. The best trial then leads by more than luck gives."""
+        steady, best = best_of([trials[0], trials[-1]]), best_of(trials)
+        luck = 3 + 40 / np.sqrt(1 + self._object_seconds)
+        return best if best.score - steady.score > luck else steady
+
+    def _standing(self, trial: Trial) -> float:
+        leads = {self._space.measured: MEASURED_LEAD, self._space.start: EARLIER_LEAD}
+        return trial.score + leads.get(trial.tracker, 0.0)
+
+    def _mean(self) -> Floats:
+        start = self._space.point_of(self._start)
+        if max(self._scores, default=FAILED) == FAILED:
+            return start
+        worth = EARLIER_WORTH if self._start == self._space.start else START_WORTH
+        found = mean_of_good(np.array(self._points), np.array(self._scores))
+        return start + (found - start) * self._object_seconds / (self._object_seconds + worth)
