@@ -29,6 +29,7 @@ from vmtune.search.space import Space
 from vmtune.validation.forecast import Evidence
 
 LABELS = {"objective": "idf1"}
+UNSPLIT = {"tracker": "bytetrack", "split": "none"}
 CASES: dict[str, dict[str, Any]] = {
     "default": {},
     "default, labels": LABELS,
@@ -40,6 +41,9 @@ CASES: dict[str, dict[str, Any]] = {
     "own settings": {"tracker": "bytetrack"},
     "deepsort": {"tracker": "deepsort"},
     "deepsort, sqe": {"tracker": "deepsort", "objective": "sqe"},
+    "bytetrack": UNSPLIT,
+    "bytetrack, no steps": UNSPLIT | {"steps": False},
+    **{f"bytetrack, {name}": UNSPLIT | {"sampler": name} for name in ("cmaes-peak", "tpe", "sobol")},
 }
 STRAY = 0.25
 """Of each range: how far a user's own settings are taken to lie from the defaults."""
@@ -132,10 +136,9 @@ def command(weights: Path, *folders: str, case: list[str] | None = None) -> None
     logging.disable(logging.WARNING)
     scenes = load_scenes(folders)
     cases = [runs_of(name, scenes, weights) for name in case or CASES]
-    forecasts = held_out_forecasts([run for runs in cases for run in runs])
-    ships = {
-        run: run.is_changed and (run.must_ship or own.is_worth_the_risk) for run, own in forecasts.items()
-    }
+    every = [run for runs in cases for run in runs]
+    forecasts = held_out_forecasts([run for run in every if "sampler" not in CASES[run.case]])
+    ships = {run: run.is_changed and (run.must_ship or forecasts[run].is_worth_the_risk) for run in every}
     domains = {scene.name: domain_of(scene) for scene in scenes}
     header = (
         "IDF1 gained",

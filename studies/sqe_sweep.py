@@ -3,6 +3,7 @@
 One threshold is swept at a time: the Re-ID threshold, then the merge threshold at SQE's choice of the first.
 """
 
+import logging
 import sys
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def sweep(scene: vmtune.Scene, curves: bool) -> list[tuple[object, ...]]:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     scenes, rows = load_scenes([argument for argument in sys.argv[2:] if argument != "--curves"]), []
     for scene, held_out in zip(scenes, held_out_for(scenes, Path(sys.argv[1]))):
         if scene.detections.embeddings is not None:

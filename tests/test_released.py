@@ -71,8 +71,7 @@ def test_runs_are_still_exported_started_from_and_finished(cli):
 def test_a_study_opens_and_gives_the_rows_that_were_stored(cli):
     stored = json.loads(Path("study/table.json").read_text())
     cli("report", "study")
-    for out in ("study", None):
-        assert missing(stored, vmtune.study("study.yaml", out=out).model_dump()) == ["/rows/run"] * 2 * (
-            not out
-        )
+    assert not missing(stored, vmtune.study("study.yaml", out="study").model_dump())
+    anew = vmtune.study("study.yaml").rows
+    assert [row.baseline for row in anew] == [row["baseline"] for row in stored["rows"]]
     assert "±" in Path("study/table.md").read_text()

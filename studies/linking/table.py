@@ -16,6 +16,7 @@ import numpy as np
 from scipy.stats import sem
 
 import vmtune
+from studies.held_out import HeldOut, held_out_for
 from studies.linking.held_out import held_out_networks
 from studies.linking.scenes import DOMAINS, domain_of, halves_of, load_scenes, usual_tracks
 from vmtune.arrays import Floats
@@ -80,10 +81,10 @@ def libraries(scenes: list[Scene], weights: list[Networks]) -> None:
     show_table(("library", "tracker", "scenes", "IDF1 lead"), rows)
 
 
-def on_other_half(scene: Scene, networks: Networks) -> dict[str, float]:
+def on_other_half(scene: Scene, held_out: HeldOut) -> dict[str, float]:
     """What each learns on one half of the scene gives on the other, less the IDF1 of a cold `adaptive`."""
     halves, found = halves_of(scene), []
-    names = [name for name, kind in TRACKERS.items() if kind.takes_steps]
+    networks, names = held_out.networks, [name for name, kind in TRACKERS.items() if kind.takes_steps]
     for seen, unseen in (halves, halves[::-1]):
         calibration = AdaptiveEngine(networks, Policy()).calibration_after(seen)
         conventions = learn_conventions([seen], networks, Policy())
@@ -94,16 +95,16 @@ def on_other_half(scene: Scene, networks: Networks) -> dict[str, float]:
             )[0],
         } | dict.fromkeys(names, np.nan)
         for name in names:
-            with suppress(vmtune.InputError):  # some need embeddings
+            with held_out.in_use(), suppress(vmtune.InputError):  # some need embeddings
                 best = vmtune.tune(seen, tracker=name, objective="idf1", split="none", jobs=1).best
                 scores[name] = figures(unseen, best.changed(tuned_for=None).track(unseen))[0]
         found.append(np.array([*scores.values()]) - adaptive(unseen, networks)[0])
     return dict(zip(scores, np.mean(found, axis=0)))
 
 
-def halves(scenes: list[Scene], weights: list[Networks]) -> None:
+def halves(scenes: list[Scene], held_out: list[HeldOut]) -> None:
     with ProcessPoolExecutor() as pool:
-        found = list(pool.map(on_other_half, scenes, weights))
+        found = list(pool.map(on_other_half, scenes, held_out))
     rows = [(name, with_error(np.array([own[name] for own in found]))) for name in found[0]]
     show_table(("with labels but for the first", "IDF1 over a cold adaptive"), rows)
 
@@ -114,5 +115,7 @@ if __name__ == "__main__":
     weights = held_out_networks(scenes, "domain" if part == "domain" else "video", folder)
     if part in ("video", "domain"):
         gains(scenes, weights, with_delays=part == "video")
+    elif part == "libraries":
+        libraries(scenes, weights)
     else:
-        {"libraries": libraries, "halves": halves}[part](scenes, weights)
+        halves(scenes, held_out_for(scenes, folder))

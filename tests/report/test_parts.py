@@ -1,4 +1,7 @@
+import json
+import re
 from dataclasses import replace
+from importlib.resources import files
 
 import numpy as np
 
@@ -7,6 +10,7 @@ from vmtune.footage import frames
 from vmtune.metrics.comparison import Comparison
 from vmtune.objectives.goal import Trial
 from vmtune.outputs import claim
+from vmtune.quality.limits import CAUSES
 from vmtune.report.identities import Identities
 from vmtune.report.parameters import edge_of, importances, parameters_of
 from vmtune.report.video import BLANK, render
@@ -67,3 +71,10 @@ def test_a_box_is_drawn_where_it_is(scene, tmp_path):
     _, image = frames(tmp_path / "a.mp4")
     down, across = np.nonzero(image.max(axis=2) > BLANK + 60)
     assert np.allclose([across.min(), across.max(), down.min(), down.max()], [100, 141, 86, 181], atol=2)
+
+
+def test_the_map_has_a_colour_for_every_cause():
+    template = (files("vmtune.report") / "templates/scene.html").read_text()
+    tones = json.loads(re.search(r"set tones = (\{.*\}) %", template)[1])
+    assert tones.keys() == set(CAUSES)
+    assert len(set(tones.values())) == len(CAUSES)

@@ -31,12 +31,13 @@ def test_long_footage_outweighs_the_record_and_narrows_the_interval():
 
 
 def test_the_footage_that_is_asked_for_is_the_least_that_settles_it():
-    cases = [Evidence(gain, gain, 0, 50) for gain in np.arange(0, 12, 0.25)]
+    cases = [Evidence(gain, gain, 0, 50) for gain in np.arange(-12, 12, 0.5)]
     asking = [(own, times) for own in cases if (times := Forecast.of(own).more_footage)]
-    assert asking
+    assert len(asking) > 10
     for evidence, times in asking:
-        assert Forecast.of(evidence._replace(object_seconds=50 * times)).is_settled
-        assert not Forecast.of(evidence._replace(object_seconds=25 * times)).is_settled
+        gain, spread = FITTED.gain_and_spread(evidence)
+        fewer, enough = stats.t.cdf(abs(gain) / spread * np.sqrt([times - 1, times]), FREEDOM)
+        assert fewer < 0.8 <= enough
 
 
 def test_the_fit_recovers_a_forecast_from_runs_that_follow_it():

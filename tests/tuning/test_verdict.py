@@ -74,9 +74,9 @@ def test_strictly_a_gain_that_is_only_luck_keeps_the_baseline(scene):
     assert (result.verdict, result.best) == ("keep", Lottery())
 
 
-def test_a_likely_gain_ships_although_it_is_not_significant(scene):
-    options = {"tracker": "sort", "trials": 34, "folds": 2}
-    usual, strict = (vmtune.tune(scene.clip(0, 90), strict=own, **options) for own in (False, True))
+def test_a_likely_gain_ships_although_it_is_not_significant():
+    scene, options = vmtune.simulate(seed=8, seconds=6, people=4), {"tracker": "botsort", "trials": 34}
+    usual, strict = (vmtune.tune(scene, strict=own, **options) for own in (False, True))
     assert usual.held_out == strict.held_out
     assert usual.held_out.interval[0] < 0 < usual.forecast.gain
     assert (usual.verdict, strict.verdict) == ("ship", "keep")

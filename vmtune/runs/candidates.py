@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from math import inf
-from typing import Any
 
 from vmtune.configs.choosing import AUTO, candidate_trackers, choose_tracker, default_tracker
 from vmtune.configs.names import with_code
 from vmtune.errors import InputError, notice
-from vmtune.footage.options import COLOUR
 from vmtune.runs.options import Options
 from vmtune.scene.profile import Profile
 from vmtune.trackers import ByteTrack, DeepSort, Tracker
@@ -38,14 +36,10 @@ class TrackerChoice:
             raise InputError(f"{chosen.target} has no offline steps to export: leave out --offline")
         return TrackerChoice(options, chosen, start)
 
-    def usual_defaults(self, profile: Profile, embedders: list[dict[str, Any] | None]) -> Tracker | None:
-        """What the gain is shown over, where the user has named nothing to keep. Colours are too weak for DeepSORT."""
+    def usual_defaults(self, profile: Profile, *, has_reid: bool) -> Tracker | None:
+        """What the gain is shown over, where the user has named nothing to keep."""
         if self.baseline or self.start:
             return None
-        is_alike = (
-            all(own == embedders[0] for own in embedders) and (embedders[0] or {}).get("model") != COLOUR
-        )
-        has_reid = is_alike and profile.negative_distance is not None
         return (DeepSort() if has_reid else ByteTrack()).fitted_to(profile)
 
     def for_scenes(

@@ -9,6 +9,7 @@ from vmtune.configs.names import code_files
 from vmtune.configs.scenes import source_for
 from vmtune.errors import InputError, describe, doubt, notice
 from vmtune.events.scenes import EventFiles
+from vmtune.footage.options import COLOUR
 from vmtune.footage.store import key_of
 from vmtune.loading import SceneFiles
 from vmtune.objectives.function import FunctionMeasure
@@ -91,11 +92,14 @@ def plan_run(
             raise InputError(next(iter(broken.values())))
         profile = Profile.pooled([scene.profile for scene in scenes])
         now = Conditions.pooled([scene.conditions for scene in scenes])
-        trackers, start = asked.for_scenes(now, profile, has_embeddings=_share_embeddings(scenes))
+        has_embeddings = _share_embeddings(scenes)
+        trackers, start = asked.for_scenes(now, profile, has_embeddings=has_embeddings)
         candidates = [tracker.fitted_to(profile) for tracker in trackers]
         if len(scenes) == 1:  # a calibration belongs to one camera
             candidates = [_calibrated(own, scorer, scenes[0].whole, asked) for own in candidates]
-        baseline = asked.usual_defaults(profile, [scene.input.embedder for scene in scenes]) or candidates[0]
+        # Nobody runs DeepSORT on vmtune's colours, so a gain over that would mean little.
+        has_reid = has_embeddings and (scenes[0].input.embedder or {}).get("model") != COLOUR
+        baseline = asked.usual_defaults(profile, has_reid=has_reid) or candidates[0]
         baseline_counts = _try_baseline(scorer, scenes, baseline, broken)
         if len(baseline_counts) == len(scenes):
             break

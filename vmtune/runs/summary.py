@@ -72,10 +72,12 @@ class Summary:
     def expectation(self) -> list[str]:
         if not (forecast := self.result.forecast):
             return []
+        gain, interval = (
+            f"{forecast.gain:+.1f} {self.forecast_title}",
+            "{:.0%} interval {:+.1f} to {:+.1f}".format(CONFIDENCE, *forecast.interval),
+        )
         return [
-            f"Expected gain on new footage, over {self.rival}: {forecast.gain:+.1f} {self.forecast_title}, "
-            "{:.0%} interval {:+.1f} to {:+.1f}".format(CONFIDENCE, *forecast.interval)
-            + f", {self.chance} likely to help."
+            f"Expected gain on new footage, over {self.rival}: {gain}, {interval}, {self.chance} likely to help."
         ]
 
     @property
@@ -103,10 +105,11 @@ class Summary:
         if not (forecast := self.result.forecast) or forecast.is_settled:
             return []
         if not forecast.more_footage:
-            return ["The difference is too small for more footage to settle it."]
-        minutes = forecast.more_footage * sum(scene.frames / scene.fps for scene in self.result.inputs) / 60
+            return ["The difference is too small for more footage to settle it soon."]
+        times = forecast.more_footage
+        minutes = ceil(times * sum(scene.frames / scene.fps for scene in self.result.inputs) / 60)
         return [
-            f"About {forecast.more_footage} times this footage, {ceil(minutes)} min in all, would settle it."
+            f"About {times} times this footage ({minutes} min) would settle whether it helps in the long run."
         ]
 
     def problems(self) -> list[str]:

@@ -15,8 +15,10 @@ from vmtune.trackers.core.engine import Values
 
 TEMPERATURE = 1.5
 """A trial's weight in the mean falls by a factor of e for so many points under the best."""
-EARLIER_LEAD, MEASURED_LEAD = 6.0, 2.0
-"""The points by which other first trials must beat an earlier result, or the measured settings, to be the start."""
+MEASURED_LEAD = 2.0
+"""The points by which the baseline must beat the measured settings, for the search to start from it."""
+LEAST_LUCK = 3.0
+"""The points by which the best trial may lead the mean, however long the footage is."""
 START_WORTH, EARLIER_WORTH = 10.0, 100.0
 """The object-seconds of footage that weigh as much as the start, and as an earlier result."""
 
@@ -50,11 +52,15 @@ class RobustSampler:
     def pick(self, trials: list[Trial]) -> Trial:
         """The mean can fall between two kinds of good settings. The best trial then leads by more than luck gives."""
         steady, best = best_of([trials[0], trials[-1]]), best_of(trials)
-        luck = 3 + 40 / np.sqrt(1 + self._object_seconds)
-        return best if best.score - steady.score > luck else steady
+        return best if best.score - steady.score > LEAST_LUCK + self._luck else steady
+
+    @property
+    def _luck(self) -> float:
+        """The points by which settings can lead on so much footage, and yet be no better."""
+        return 40 / np.sqrt(1 + self._object_seconds)
 
     def _standing(self, trial: Trial) -> float:
-        leads = {self._space.measured: MEASURED_LEAD, self._space.start: EARLIER_LEAD}
+        leads = {self._space.measured: MEASURED_LEAD, self._space.start: MEASURED_LEAD + self._luck}
         return trial.score + leads.get(trial.tracker, 0.0)
 
     def _mean(self) -> Floats:

@@ -1,5 +1,6 @@
 """The gain to expect on new footage. `python -m studies.forward` fits the constants to the forward test."""
 
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ WORTH_THE_RISK = 0.55
 """The least chance at which the expected gain is a third more than the expected loss."""
 SETTLED = 0.8
 """The chance of a gain, or of a loss, at which no more footage is needed."""
-MORE_FOOTAGE = (2, 4, 8, 16, 32)
+MOST_FOOTAGE = 50
 
 
 class Evidence(NamedTuple):
@@ -30,30 +31,27 @@ class Evidence(NamedTuple):
 
 
 class Model(NamedTuple):
-    tuned_weight: float = 0.4
-    held_out_weight: float = 0.6
-    doubt: float = 0.5
-    """The share of a small surprise, beside the record, that is put down to luck."""
-    surprise: float = 20.0
-    """The points at which that share is halved."""
-    least_spread: float = 2.0
-    spread_of_gain: float = 0.3
-    spread_of_surprise: float = 0.2
-    settling: float = 0.1
-    """The power of the footage by which the spread falls."""
+    tuned_weight: float
+    held_out_weight: float
+    doubt: float
+    """The share of the surprise, beside the record, that is put down to luck on short footage."""
+    least_spread: float
+    spread_of_gain: float
+    spread_of_surprise: float
+    settling: float
+    """The power of the footage by which the spread falls. It is small, since ids have longer to go wrong."""
 
     def gain_and_spread(self, evidence: Evidence) -> tuple[Any, Any]:
         # Where it was measured, the held-out gain was about half of that on the tuned frames.
         held_out = np.where(np.isnan(evidence.held_out), evidence.on_tuned_frames / 2, evidence.held_out)
         seen = self.tuned_weight * evidence.on_tuned_frames + self.held_out_weight * held_out
         surprise = seen - evidence.record
-        trust = 1 + (surprise / self.surprise) ** 2 + evidence.object_seconds / RECORD_WORTH
-        gain = seen - self.doubt / trust * surprise
+        gain = seen - surprise * self.doubt / (1 + evidence.object_seconds / RECORD_WORTH)
         spread = self.least_spread + self.spread_of_gain * abs(gain) + self.spread_of_surprise * abs(surprise)
         return gain, spread * (100 / (1 + evidence.object_seconds)) ** self.settling
 
 
-FITTED = Model()
+FITTED = Model(0.292, 0.555, 0.397, 2.704, 0.491, 0.076, 0.081)
 
 
 class Forecast(Record):
@@ -67,14 +65,14 @@ class Forecast(Record):
     is_calibrated: bool
     """Whether the forward test covers this kind of run. Otherwise the held-out parts are all that it rests on."""
     more_footage: int | None = None
-    """Where the chance is unsettled, how many times the footage would settle it, if any amount would."""
+    """Where the chance is unsettled, how many times the footage would settle the gain of the long run.
+
+    It is None too where that would take over `MOST_FOOTAGE` times.
+    """
 
     @staticmethod
     def of(evidence: Evidence, model: Model = FITTED) -> "Forecast":
-        longer = (
-            evidence._replace(object_seconds=times * evidence.object_seconds) for times in (1, *MORE_FOOTAGE)
-        )
-        return _first_of([_student(*model.gain_and_spread(own), is_calibrated=True) for own in longer])
+        return _student(*model.gain_and_spread(evidence), is_calibrated=True)
 
     @staticmethod
     def from_held_out(held_out: Gain | None) -> "Forecast | None":
@@ -82,12 +80,7 @@ class Forecast(Record):
             return None
         # The interval is about two errors wide on each side, and new footage adds an error of its own.
         spread = max(np.ptp(held_out.interval) / 4 * np.sqrt(2), 1e-12)
-        return _first_of(
-            [
-                _student(held_out.gain, spread / np.sqrt(times), is_calibrated=False)
-                for times in (1, *MORE_FOOTAGE)
-            ]
-        )
+        return _student(held_out.gain, spread, is_calibrated=False)
 
     @property
     def is_worth_the_risk(self) -> bool:
@@ -101,17 +94,13 @@ class Forecast(Record):
 def _student(gain: float, spread: float, *, is_calibrated: bool) -> Forecast:
     from scipy.special import stdtr, stdtrit
 
-    margin = spread * stdtrit(FREEDOM, (1 + CONFIDENCE) / 2)
+    margin, settled_gain = spread * stdtrit(FREEDOM, [(1 + CONFIDENCE) / 2, SETTLED])
+    # Each further stretch of this length is taken as independent evidence.
+    times = (settled_gain / (abs(gain) + 1e-12)) ** 2
     return Forecast(
         gain=gain,
         interval=(gain - margin, gain + margin),
         chance=stdtr(FREEDOM, gain / spread),
         is_calibrated=is_calibrated,
+        more_footage=ceil(times) if 1 < times <= MOST_FOOTAGE else None,
     )
-
-
-def _first_of(forecasts: list[Forecast]) -> Forecast:
-    """The others are those that `MORE_FOOTAGE` would give, if it showed the same gains."""
-    now, *later = forecasts
-    needed = (times for times, own in zip(MORE_FOOTAGE, later) if own.is_settled)
-    return now if now.is_settled else now.model_copy(update={"more_footage": next(needed, None)})
