@@ -11,7 +11,7 @@ from vmtune.validation.forecast import FREEDOM, Evidence, Forecast, Model
 
 CHANCES = (0, 0.45, 0.55, 0.65, 0.75, 0.85, 0.95, 1)
 FIRST_GUESS = Model(0.4, 0.6, 0.5, 2, 0.3, 0.2, 0.1)
-BOUNDS = ((0, 1), (0, 1), (0, 1), (0.1, 10), (0, 1), (0, 1), (0, 0.5))
+BOUNDS = ((0, 1), (0, 1), (0, 1), (0.1, 10), (0, 5), (0, 1), (0, 0.5))
 
 
 class Run(NamedTuple):

@@ -12,6 +12,8 @@ FREEDOM = 4
 """The degrees of freedom of Student's t. A few links decide IDF1, so its tails are long."""
 RECORD_WORTH = 1000.0
 """The object-seconds of footage that weigh as much as a tracker's record on other scenes."""
+BEYOND_LUCK = 20.0
+"""The points of surprise that weigh as much. Luck does not give such gains."""
 WORTH_THE_RISK = 0.55
 """The least chance at which the expected gain is a third more than the expected loss."""
 SETTLED = 0.8
@@ -46,12 +48,17 @@ class Model(NamedTuple):
         held_out = np.where(np.isnan(evidence.held_out), evidence.on_tuned_frames / 2, evidence.held_out)
         seen = self.tuned_weight * evidence.on_tuned_frames + self.held_out_weight * held_out
         surprise = seen - evidence.record
-        gain = seen - surprise * self.doubt / (1 + evidence.object_seconds / RECORD_WORTH)
-        spread = self.least_spread + self.spread_of_gain * abs(gain) + self.spread_of_surprise * abs(surprise)
+        trust = 1 + evidence.object_seconds / RECORD_WORTH + (surprise / BEYOND_LUCK) ** 2
+        gain = seen - surprise * self.doubt / trust
+        spread = (
+            self.least_spread
+            + self.spread_of_gain * abs(gain) ** 0.5
+            + self.spread_of_surprise * abs(surprise)
+        )
         return gain, spread * (100 / (1 + evidence.object_seconds)) ** self.settling
 
 
-FITTED = Model(0.292, 0.555, 0.397, 2.704, 0.491, 0.076, 0.081)
+FITTED = Model(0.282, 0.557, 0.432, 1.39, 1.809, 0.083, 0.084)
 
 
 class Forecast(Record):
