@@ -55,7 +55,7 @@ def _own_settings(scene: Scene) -> vmtune.Tracker:
     point = space.point_of(space.baseline) + np.random.default_rng(len(scene.detections)).normal(
         0, STRAY, len(space.axes)
     )
-    return space.baseline.changed(**space.values_at(point.clip(0, 1)[None])[0])
+    return space.tracker_at(point.clip(0, 1))
 
 
 def _run(case: str, seen: Scene, unseen: Scene, held_out: HeldOut) -> Run:

@@ -58,7 +58,7 @@ class Optimum(NamedTuple):
 
 
 def _scores(objective: vmtune.Objective, space: Space, points: Floats) -> Floats:
-    return np.array([objective.score(space.baseline.changed(**values)) for values in space.values_at(points)])
+    return np.array([objective.score(space.tracker_at(point)) for point in points])
 
 
 def _best_shares(scene: Scene, tracker: Tracker) -> dict[str, float]:
@@ -108,8 +108,8 @@ def _optimum(seen: Scene, unseen: Scene, networks: Networks) -> Optimum:
         key = key_of(tracker)
         if key in shares and (seen.detections.embeddings is not None or not tracker.needs_embeddings):
             space = Space.around(tracker.fitted_to(profile), profile)
-            [values] = space.values_at(np.array([[*shares[key].values()]]))
-            gains[key] = idf1(unseen, space.baseline.changed(**values).track(unseen)) - usual
+            tuned = space.tracker_at(np.array([shares[key][name] for name in space.axes]))
+            gains[key] = idf1(unseen, tuned.track(unseen)) - usual
             default_gains[key] = idf1(unseen, space.baseline.track(unseen)) - usual
     measurements = Profile.for_search(seen).measurements
     return Optimum(video_of(seen.name), measurements, shares, kind_of(profile), gains, default_gains)

@@ -9,7 +9,7 @@ from vmtune.kernels.neighbours import place, placed
 from vmtune.linking.measures import averaged, corners_of, overlap_of
 from vmtune.linking.reach import Areas, find_near
 from vmtune.linking.state import REMEMBERED_SCORES, SCORE_BANDS
-from vmtune.scene.profile import LEAST_TOP
+from vmtune.scene.measurements import LEAST_TOP
 
 SCORE_STRIDE = 7
 """Once the sample of scores is full, one in so many joins it, so that it spans more than a moment."""

@@ -135,11 +135,10 @@ def _run_tests(
         far = 0.0 if false[track] else _far_peak(inside, c.mean_gap)
         mixed[track] = (1 - np.sqrt(max(1 - 2 * far, 0.0))) / 2
     for track in range(count):
-        other = _next_duplicate(samples, appearance, track, track + 1, false, c, scratch)
+        other, close = _next_duplicate(samples, appearance, track, track + 1, false, c, scratch)
         while other < count:
-            between = scratch[: _distances(samples, appearance, track, other, scratch)]
-            pairs.append((track, other, _count_close(between, c) / len(between)))
-            other = _next_duplicate(samples, appearance, track, other + 1, false, c, scratch)
+            pairs.append((track, other, close))
+            other, close = _next_duplicate(samples, appearance, track, other + 1, false, c, scratch)
     return false, mixed, pairs
 
 
@@ -152,14 +151,15 @@ def _next_duplicate(
     false: Flags,
     c: SqeConstants,
     scratch: Floats,
-) -> int:
+) -> tuple[int, float]:
+    """Returns that track, and the share of the distances to it that are close."""
     while not false[track] and other < len(false) and samples.first[other] <= samples.last[track] + c.reach:
         if not false[other] and (not c.same_object or _may_share(samples, appearance, track, other, c)):
             between = scratch[: _distances(samples, appearance, track, other, scratch)]
             if _are_duplicates(between, c):
-                return other
+                return other, _count_close(between, c) / len(between)
         other += 1
-    return len(false)
+    return len(false), 0.0
 
 
 @inline

@@ -13,6 +13,8 @@ MOST_BOXES = 20_000
 MOST_PLACES = 1000
 STILL_IOU = 0.7
 LONGEST_ABSENCE = 120.0
+LEAST_TOP = 0.85
+"""Scores in 0..1 that never reach this are stretched until they do."""
 
 
 class Measurements(NamedTuple):
@@ -67,14 +69,13 @@ def measure(scene: Scene, score_scale: tuple[float, float]) -> Measurements:
 def longest_absence(scene: Scene) -> float:
     """The most seconds after which a box that stood still and vanished is followed by one that stands there."""
     stride = max(1, round(scene.fps))
-    found = scene.detections.where(scene.detections.frames % stride == 0)
-    steps = _with_next_frame(np.append(found.start[:-1:stride], len(found)), found.boxes)
+    rows = np.flatnonzero(scene.detections.frames % stride == 0)
+    frames, boxes = scene.detections.frames[rows], scene.detections.boxes[rows]
+    steps = _with_next_frame(np.searchsorted(frames, np.arange(0, scene.length + stride, stride)), boxes)
     stay, stayed = steps.a[steps.iou > STILL_IOU], steps.b[steps.iou > STILL_IOU]
     gone, back = np.setdiff1d(stayed, stay)[:MOST_PLACES], np.setdiff1d(stay, stayed)[:MOST_PLACES]
-    pairs = Contacts.between(
-        np.array([0, len(gone)]), found.boxes[gone], np.array([0, len(back)]), found.boxes[back]
-    )
-    seconds = (found.frames[back[pairs.b]] - found.frames[gone[pairs.a]]) / scene.fps
+    pairs = Contacts.between(np.array([0, len(gone)]), boxes[gone], np.array([0, len(back)]), boxes[back])
+    seconds = (frames[back[pairs.b]] - frames[gone[pairs.a]]) / scene.fps
     is_return, absences = (pairs.iou > STILL_IOU) & (seconds > 0), np.full(len(gone), np.inf)
     np.minimum.at(absences, pairs.a[is_return], seconds[is_return])
     return float(absences.max(initial=0, where=absences <= LONGEST_ABSENCE))

@@ -7,13 +7,11 @@ import numpy as np
 
 from vmtune.arrays import Floats, as_floats
 from vmtune.scene.boxes import Detections
-from vmtune.scene.measurements import longest_absence, measure
+from vmtune.scene.measurements import LEAST_TOP, longest_absence, measure
 from vmtune.scene.scene import Scene
 
 LEVELS = np.linspace(0, 1, 101)
 NEGATIVE_SAMPLES = 2000
-LEAST_TOP = 0.85
-"""Scores in 0..1 that never reach this are stretched until they do."""
 
 
 @dataclass(frozen=True, eq=False)

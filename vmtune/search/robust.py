@@ -29,8 +29,7 @@ def mean_of_good(points: Floats, scores: Floats) -> Floats:
 
 class RobustSampler:
     def __init__(self, space: Space, seed: int) -> None:
-        self._space, self._object_seconds, self._seed = space, space.object_seconds, seed
-        self._first: list[Trial] = []
+        self._space, self._seed = space, seed
         self._points: list[Floats] = []
         self._scores: list[float] = []
 
@@ -41,8 +40,8 @@ class RobustSampler:
         return [kept | values for values in self._space.values_at(points)]
 
     def tell(self, trials: list[Trial]) -> None:
-        if not self._first:
-            self._first, self._start = trials, max(trials, key=self._standing).tracker
+        if not self._points:  # these are the first trials, for which nobody asked
+            self._start = max(trials, key=self._standing).tracker
             self._strategy = CmaEs(self._space.point_of(self._start), 0, self._seed, inward=0.1)
             return
         self._scores += [trial.score for trial in trials]
@@ -57,7 +56,7 @@ class RobustSampler:
     @property
     def _luck(self) -> float:
         """The points by which settings can lead on so much footage, and yet be no better."""
-        return 40 / np.sqrt(1 + self._object_seconds)
+        return 40 / np.sqrt(1 + self._space.object_seconds)
 
     def _standing(self, trial: Trial) -> float:
         leads = {self._space.measured: MEASURED_LEAD, self._space.start: MEASURED_LEAD + self._luck}
@@ -69,4 +68,5 @@ class RobustSampler:
             return start
         worth = EARLIER_WORTH if self._start == self._space.start else START_WORTH
         found = mean_of_good(np.array(self._points), np.array(self._scores))
-        return start + (found - start) * self._object_seconds / (self._object_seconds + worth)
+        seconds = self._space.object_seconds
+        return start + (found - start) * seconds / (seconds + worth)

@@ -120,6 +120,9 @@ class Space:
         columns = [axis.at(shares) for axis, shares in zip(self.axes.values(), points.T)]
         return [dict(zip(self.axes, row)) for row in zip(*columns)]
 
+    def tracker_at(self, point: Floats) -> Tracker:
+        return self.baseline.changed(**self.values_at(point[None])[0])
+
     def values_of(self, tracker: Tracker) -> Values:
         values = tracker.parameter_values()
         return {name: axis.recorded(values[name]) for name, axis in self.axes.items()}
