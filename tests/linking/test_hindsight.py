@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 
 from vmtune.linking import engine
 from vmtune.linking.engine import Frames, Linker, Policy
-from vmtune.linking.hindsight import runs
+from vmtune.linking.hindsight import runs, sliding
 from vmtune.linking.network import fitted_networks
 from vmtune.quality import Reference
 from vmtune.simulation.square import simulate
@@ -31,6 +31,31 @@ def test_the_lines_equal_scikit_learns_ridge():
     oracle = Ridge((0.02 + 0.4**2 / count) * weights.sum()).fit(times[:, None], kept["shape"][:, :2], weights)
     np.testing.assert_allclose(run["value"][runs.MIDDLE, :2], oracle.intercept_)
     np.testing.assert_allclose(run["rate"][runs.MIDDLE, :2], oracle.coef_[:, 0])
+
+
+@njit
+def slid_and_gathered(history, side, rows):
+    both = np.empty((len(rows), 2), history.runs.dtype)
+    for index, row in enumerate(rows):
+        frame = history.boxes[row].frame
+        sliding.slide(history, side, row, frame)
+        both[index, 0] = history.runs[side]
+        runs.gather(history, side, row, frame)
+        both[index, 1] = history.runs[side]
+    return both
+
+
+@pytest.mark.parametrize("side", [runs.EARLIER, runs.LATER])
+def test_a_run_that_slides_equals_one_gathered_afresh(side):
+    random, linker = np.random.default_rng(0), Linker(fitted_networks(), 10, Policy(delay=6))
+    is_seen = random.random(150) < 0.8
+    boxes = [100, 100, 40, 90] + np.flatnonzero(is_seen)[:, None] * [2, 1, 0, 0]
+    given = np.cumsum([0, *is_seen]), boxes + random.normal(0, 0.4, boxes.shape), np.full(len(boxes), 0.9)
+    linker.link(Frames(*given, engine.NO_CLASSES, engine.NO_VECTORS, engine.NO_MOTION))
+    slid, gathered = slid_and_gathered(linker.history, side, np.arange(len(boxes))).T
+    assert (slid["slid"] > 0).mean() > 0.4
+    for name in set(slid.dtype.names) - {"slid", "value", "rate"}:
+        np.testing.assert_allclose(slid[name], gathered[name], atol=1e-5, err_msg=name)
 
 
 def test_the_history_does_not_grow_with_the_stream():

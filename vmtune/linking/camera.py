@@ -8,7 +8,7 @@ from vmtune.kernels.jit import inline, inner
 from vmtune.kernels.neighbours import place
 from vmtune.linking.measures import averaged, distance, length, resize, shape_at
 from vmtune.linking.motion import LAST, expected_distance
-from vmtune.linking.reach import around, find_near
+from vmtune.linking.reach import around, find_near, sort_into_strips
 from vmtune.linking.state import State
 
 PAN_GAIN, PAN_KEPT = 0.3, 0.9
@@ -37,6 +37,7 @@ def take_out_shift(state: State, count: int) -> None:
     for row in range(count):
         shape = shape_at(state.sightings[row].shape)
         place(state.areas.sides, row, around(shape, shape, 0.0))
+    sort_into_strips(state.areas, count)
     for slot in state.order[: clock.live]:
         tracklet = state.tracklets[slot]
         if tracklet.last != clock.frame - 1 or tracklet.last_strength < 0.3:
@@ -66,17 +67,17 @@ def take_out_shift(state: State, count: int) -> None:
 
 @inline
 def _nearest_box(state: State, tracklet: Record, count: int) -> tuple[int, float]:
-    expected, nearest, least = shape_at(tracklet.expected), 0, np.inf
-    near = find_near(state.areas, count, around(expected, expected, NEAR * tracklet.unit))
-    for index in range(near + count):
-        if index == near and least < NEAR:
-            break
-        row = state.areas.near[index] if index < near else index - near  # the near ones first, and then all
-        shape = shape_at(state.sightings[row].shape)
-        cost = distance(expected, shape) / tracklet.unit + 2 * resize(expected, shape)
-        if cost < least:
-            nearest, least = row, cost
-    return nearest, least
+    expected, nearest, least, reach = shape_at(tracklet.expected), 0, np.inf, NEAR
+    while True:
+        near = find_near(state.areas, count, around(expected, expected, reach * tracklet.unit))
+        for row in state.areas.near[:near]:
+            shape = shape_at(state.sightings[row].shape)
+            cost = distance(expected, shape) / tracklet.unit + 2 * resize(expected, shape)
+            if cost < least:
+                nearest, least = row, cost
+        if least < reach or near == count or reach == np.inf:
+            return nearest, least
+        reach *= 3
 
 
 @inline

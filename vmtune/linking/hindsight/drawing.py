@@ -16,11 +16,12 @@ from vmtune.linking.hindsight.history import (
     seconds_in_view,
 )
 from vmtune.linking.hindsight.recording import SURE_ODDS, id_of
-from vmtune.linking.hindsight.runs import EARLIER, LATER, LONG, MIDDLE, SHORT, fit_lines, gather, line_at
+from vmtune.linking.hindsight.runs import EARLIER, LATER, LONG, MIDDLE, SHORT, fit_lines, line_at
+from vmtune.linking.hindsight.sliding import slide
 from vmtune.linking.measures import distance, length, log, overlap_of, shape_at
 from vmtune.linking.motion import describe_scene, expected_distance
 from vmtune.linking.network import Networks, log_odds
-from vmtune.linking.reach import find_near
+from vmtune.linking.reach import find_near, sort_into_strips
 from vmtune.linking.showing import move_box
 from vmtune.linking.sightings import in_image, margin_of
 from vmtune.linking.state import State
@@ -80,8 +81,8 @@ def _add(history: History, frame: int, earlier: int, later: int) -> None:
     lags, before, after = history.lags[0], history.runs[EARLIER], history.runs[LATER]
     since = frame - box_of(history, earlier).frame if earlier != NONE else lags.kept
     until = box_of(history, later).frame - frame if later != NONE else lags.kept
-    gather(history, EARLIER, earlier, frame)
-    gather(history, LATER, later, frame)
+    slide(history, EARLIER, earlier, frame)
+    slide(history, LATER, later, frame)
     realness = (before.realness + after.realness) / (before.boxes + after.boxes)
     if since and (realness < LEAST_REALNESS or (earlier == NONE and until > after.boxes / 2)):
         return
@@ -172,8 +173,10 @@ def _describe_track(history: History, features: Record, box: Record) -> None:
 def _describe_overlaps(history: History) -> None:
     rows, named = history.draws.rows, history.draws.named
     for index in range(history.lags[0].draws):
+        place(history.areas.sides, index, shape_at(rows[index].box))
+    sort_into_strips(history.areas, history.lags[0].draws)
+    for index in range(history.lags[0].draws):
         box = shape_at(rows[index].box)
-        place(history.areas.sides, index, box)
         for other in history.areas.near[: find_near(history.areas, index, box)]:
             _describe_overlap(named[index], rows[index], named[other], rows[other])
             _describe_overlap(named[other], rows[other], named[index], rows[index])

@@ -24,7 +24,7 @@ RUN_SECONDS = 2.5
 
 LAGS = record_of(
     "fps link_odds",
-    "delay weighing closing settling reach parting kept now frames oldest ids listed tails ends joins draws",
+    "delay online weighing closing settling reach parting kept now frames oldest ids listed tails ends joins draws",
 )
 """The ages, in frames, at which things happen to a box, and then the counters. `frames` have been seen."""
 
@@ -39,12 +39,13 @@ FRAME = record_of(
 BOX = record_of(
     "unit size strength rank lasting overlap covered margin step_chance odds realness lean trust look_weight "
     "standing worth identity_boxes deficit",
-    "frame slot kind id is_head is_tail is_weighed online",
+    "frame slot kind id is_head is_tail is_weighed online joined",
     shape=SHAPE,
     placed=SHAPE,
     velocity=(2,),
 )
-"""A head starts a tracklet and a tail ends one. `online` is the predecessor that the online links give a head."""
+"""A head starts a tracklet and a tail ends one. A head's predecessor is `online` by the online links, and was
+`joined` at the last choice in hindsight."""
 
 LINK = np.dtype(
     [
@@ -59,6 +60,7 @@ LINK = np.dtype(
 
 RUN = record_of(
     "boxes frames strength realness overlap near near_strength near_realness near_overlap look_weight",
+    "row far origin slid",
     weight=(SCALES,),
     time=(SCALES,),
     time_squared=(SCALES,),
@@ -67,7 +69,7 @@ RUN = record_of(
     value=(SCALES, 4),
     rate=(SCALES, 4),
 )
-"""Sums over a track's boxes on one side of a moment, and the lines that fit them."""
+"""Sums over a track's boxes from `row` to `far`, on one side of the frame `origin`, and the lines that fit them."""
 
 
 class History(NamedTuple):
@@ -83,7 +85,12 @@ class History(NamedTuple):
     fading: Floats
     """A box's weight on each scale, by its distance in frames."""
     runs: Records
+    last_runs: Records
+    """For each tracklet and side, the run with which it was last drawn."""
     run_looks: Vectors
+    tail_runs: Records
+    tail_looks: Vectors
+    """For each tracklet that has ended, what `runs` and `run_looks` were when a head last weighed it."""
     joins: Table
     draws: Table
     edges: Records
@@ -105,7 +112,10 @@ class History(NamedTuple):
             np.zeros(size, np.int64),
             np.exp(-np.arange(int(RUN_SECONDS * fps) + 4)[:, None] / reach),
             np.zeros(2, RUN),
+            np.zeros((room, 2), RUN),
             np.zeros((2, 2, dimensions), np.float32),
+            np.zeros(room, RUN),
+            np.zeros((room, 2, dimensions), np.float32),
             Table.empty(room * LINK_CANDIDATES, PAIR, JOIN),
             Table.empty(size, SHOWN, DRAW),
             np.zeros(size * OFFERS, EDGE),
@@ -117,13 +127,13 @@ class History(NamedTuple):
         """Return the same memory with room for more boxes."""
         rows = np.arange(self.lags[0]["oldest"], stop_row)
         size = max(len(self.boxes), len(rows) + more + 1)
-        history = History.empty(self.lags, size, room, dimensions, len(self.links))._replace(
-            frames=self.frames
-        )
-        if len(history.links) == len(self.links):
-            history = history._replace(links=self.links)
-        for new, old in zip(history[2:5], self[2:5]):
-            if new.shape[1:] == old.shape[1:]:
+        roomy = History.empty(self.lags, size, room, dimensions, len(self.links))
+        history = roomy._replace(frames=self.frames)
+        for name in ("boxes", "links", "looks"):
+            new, old = getattr(roomy, name), getattr(self, name)
+            if new.shape == old.shape:
+                history = history._replace(**{name: old})
+            elif new.shape[1:] == old.shape[1:]:
                 new[rows % len(new)] = old[rows % len(old)]
         history.tails[: len(self.tails)], history.ends[: len(self.ends)] = self.tails, self.ends
         return history
@@ -145,7 +155,7 @@ def lags_for(delay: int, fps: float, max_lost: float) -> Records:
     settling, reach = max(delay, online) + 1, int(min(max_lost, LONGEST_GAP) * fps) + 1
     parting = max(reach + online, settling) + 1
     lags["fps"], lags["delay"], lags["weighing"], lags["closing"] = fps, delay, weighing, closing
-    lags["settling"], lags["reach"], lags["parting"] = settling, reach, parting
+    lags["online"], lags["settling"], lags["reach"], lags["parting"] = online, settling, reach, parting
     lags["kept"] = bool(delay) * (parting + settling + int(RUN_SECONDS * fps) + 4)
     return lags
 

@@ -21,7 +21,7 @@ from vmtune.linking.hindsight.runs import EARLIER, LATER, MIDDLE, fit_side, gath
 from vmtune.linking.measures import keep_cheapest, keep_offer, length, resize, shape_at
 from vmtune.linking.motion import leeway
 from vmtune.linking.network import Network, log_odds
-from vmtune.linking.reach import around, find_near
+from vmtune.linking.reach import around, find_near, sort_into_strips
 from vmtune.linking.relinking import link_reach
 from vmtune.linking.state import OFFERS
 from vmtune.linking.tracklets import class_odds
@@ -76,13 +76,28 @@ def _weigh(history: History, network: Network, hidden: Vectors, row: int) -> Non
     for index in range(first, lags.joins):
         pair = joins.rows[index]
         pair.earlier_row, pair.later_row = pair.earlier, row
-        fit_side(history, EARLIER, pair.earlier)
-        gather_looks(history, EARLIER, pair.earlier)
+        _take_up_tail(history, pair.earlier)
         describe_join(history, joins.named[index], pair.earlier, row)
         pair.odds = log_odds(network, joins.matrix[index], hidden)
         odds = pair.odds + BONUS - lags.link_odds
         odds += class_odds(latest_frame(history), box_of(history, pair.earlier).kind, head.kind)
         keep_offer(link, odds, pair.earlier)
+
+
+@inline
+def _take_up_tail(history: History, row: int) -> None:
+    """In a crowd many heads weigh one tail, so its past is summed once."""
+    slot = box_of(history, row).slot
+    looks, kept = history.run_looks[EARLIER], history.tail_looks[slot]
+    if history.tail_runs[slot].boxes and history.tail_runs[slot].row == row:
+        history.runs[EARLIER] = history.tail_runs[slot]
+        looks, kept = kept, looks
+    else:
+        fit_side(history, EARLIER, row)
+        gather_looks(history, EARLIER, row)
+        history.tail_runs[slot] = history.runs[EARLIER]
+    for i in range(looks.shape[1]):
+        kept[0, i], kept[1, i] = looks[0, i], looks[1, i]
 
 
 @inner
@@ -94,6 +109,7 @@ def _lay_out_reaches(history: History, frame: int) -> None:
         x, y = _carried(scene, gap) * tail.velocity[0], _carried(scene, gap) * tail.velocity[1]
         radius = link_reach(scene) * (0.5 + tail.worth) * leeway(scene, tail.unit, gap)
         place(history.areas.sides, index, around(last, (last[0] + x, last[1] + y, 0.0, 0.0), radius))
+    sort_into_strips(history.areas, history.lags[0].tails)
 
 
 @inline
@@ -153,11 +169,24 @@ def _choose(history: History, first: int, stop: int) -> None:
         if edge.chosen:
             join(history, oldest + ((edge.column - oldest) & mask), oldest + edge.row)
             link_of(history, oldest + edge.row).odds = edge.gain
+    for row in range(first, stop):
+        _forget_sums_if_relinked(history, row)
     for row in range(stop, first_row_of(history, history.lags[0].now + 1)):
         tail = box_of(history, row).online
         is_near = tail != NONE and not is_further_back(history, tail, row, history.lags[0].parting)
         if is_near and link_of(history, row).previous == NONE and link_of(history, tail).next == NONE:
             join(history, tail, row)
+
+
+@inline
+def _forget_sums_if_relinked(history: History, row: int) -> None:
+    """A head's new predecessor changes the past of each tail that follows it."""
+    head = box_of(history, row)
+    if head.is_weighed and head.joined != link_of(history, row).previous:
+        head.joined = link_of(history, row).previous
+        while row != NONE and box_of(history, row).frame < history.lags[0].now - history.lags[0].weighing:
+            history.tail_runs[box_of(history, row).slot].boxes = 0
+            row = link_of(history, row).next
 
 
 def link_doubts(history: History) -> Floats:

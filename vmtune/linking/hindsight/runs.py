@@ -21,34 +21,53 @@ def _step(history: History, row: int, side: int) -> int:
 @inner
 def gather(history: History, side: int, row: int, origin: int) -> None:
     """Sum the boxes from `row` on, which may be NONE, into that side's run. Time counts from the frame `origin`."""
-    run, first = history.runs[side], box_of(history, row).frame
+    run = history.runs[side]
+    run.row, run.far, run.origin, run.slid = row, row, origin, 0
     run.boxes = run.frames = run.strength = run.realness = run.overlap = 0.0
     run.near = run.near_strength = run.near_realness = run.near_overlap = 0.0
     for scale in range(SCALES):
         run.weight[scale] = run.time[scale] = run.time_squared[scale] = 0.0
         for axis in range(4):
             run.total[scale, axis] = run.moment[scale, axis] = 0.0
-    while row != NONE and abs(box_of(history, row).frame - first) < len(history.fading):
-        box = box_of(history, row)
-        apart, time = abs(box.frame - first), box.frame - origin
-        for scale in range(SCALES):
-            weight = history.fading[apart, scale] * box.trust * (box.trust if scale == LONG else 1.0)
-            run.weight[scale] += weight
-            run.time[scale] += weight * time
-            run.time_squared[scale] += weight * time * time
-            for axis in range(4):
-                run.total[scale, axis] += weight * box.shape[axis]
-                run.moment[scale, axis] += weight * time * box.shape[axis]
-        near, run.frames = history.fading[apart, MIDDLE], apart
-        run.boxes += 1
-        run.strength += box.strength
-        run.realness += box.realness
-        run.overlap += box.overlap
-        run.near += near
-        run.near_strength += near * box.strength
-        run.near_realness += near * box.realness
-        run.near_overlap += near * box.overlap
+    extend(history, side, row)
+
+
+@inline
+def frames_apart(history: History, row: int, other: int) -> int:
+    return abs(box_of(history, row).frame - box_of(history, other).frame)
+
+
+@inner
+def extend(history: History, side: int, row: int) -> None:
+    """Add the boxes from `row` on, as far as a run reaches."""
+    run = history.runs[side]
+    while row != NONE and frames_apart(history, row, run.row) < len(history.fading):
+        count_in(history, run, row, 1.0)
+        run.far, run.frames = row, frames_apart(history, row, run.row)
         row = _step(history, row, side)
+
+
+@inline
+def count_in(history: History, run: Record, row: int, sign: float) -> None:
+    """Add a box to the sums, or take it out."""
+    box, apart = box_of(history, row), frames_apart(history, row, run.row)
+    time, near = box.frame - run.origin, sign * history.fading[apart, MIDDLE]
+    for scale in range(SCALES):
+        weight = sign * history.fading[apart, scale] * box.trust * (box.trust if scale == LONG else 1.0)
+        run.weight[scale] += weight
+        run.time[scale] += weight * time
+        run.time_squared[scale] += weight * time * time
+        for axis in range(4):
+            run.total[scale, axis] += weight * box.shape[axis]
+            run.moment[scale, axis] += weight * time * box.shape[axis]
+    run.boxes += sign
+    run.strength += sign * box.strength
+    run.realness += sign * box.realness
+    run.overlap += sign * box.overlap
+    run.near += near
+    run.near_strength += near * box.strength
+    run.near_realness += near * box.realness
+    run.near_overlap += near * box.overlap
 
 
 @inner
