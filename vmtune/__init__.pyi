@@ -3,6 +3,7 @@ from .api.convert import convert as convert
 from .api.embed import embed as embed
 from .api.export import export as export
 from .api.label import label as label
+from .api.strides import strides as strides
 from .api.study import study as study
 from .api.trust import trust as trust
 from .api.tune import tune as tune

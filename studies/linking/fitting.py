@@ -147,4 +147,4 @@ def _worse(scene: Scene, random: Generator) -> Scene:
 
 
 def _reversed(boxes: Boxes) -> Boxes:
-    return boxes._take(np.arange(len(boxes))[::-1], len(boxes) - boxes.start[::-1])
+    return boxes.taken(np.arange(len(boxes))[::-1], len(boxes) - boxes.start[::-1])

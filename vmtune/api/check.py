@@ -13,6 +13,7 @@ from vmtune.loading.files import SceneFiles
 from vmtune.loading.footage import Parts, gather, scale_to, source_of_embeddings, with_footage
 from vmtune.loading.sources import one_source
 from vmtune.scene import Detections, Labels, Role, Scene
+from vmtune.scene.checks import lack_of_overlap
 
 
 def check(scene: str | Path | SceneFiles) -> dict[str, str]:
@@ -47,6 +48,8 @@ def check(scene: str | Path | SceneFiles) -> dict[str, str]:
         detections = _detections(loaded.detections, f"found by {Path(files.detector.model).name} as {layout}")
     else:  # later MOTChallenge detections have no classes either
         detections = _detections(loaded.detections, f"read as {found.format.replace('mot15', 'mot')}")
+    if problem := lack_of_overlap(loaded):
+        doubt(f"{files.name}: {problem}")
     return {
         "frames": f"{loaded.length:,}, from {files.length_source if files.length else 'the last frame in its files'}",
         "rate": _rate(loaded),

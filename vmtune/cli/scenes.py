@@ -15,6 +15,18 @@ if TYPE_CHECKING:
 
 GUESSES = Parameter(group="In place of a guess")
 FOOTAGE = Parameter(group="Footage")
+PART = Parameter(group="Part of the footage")
+PLAIN = (
+    "fps",
+    "object_class",
+    "detection_class",
+    "merge_classes",
+    "start",
+    "end",
+    "budget",
+    "labelled",
+    "stride",
+)
 OWN_FILES = ("detections", "labels", "embeddings", "annotations")
 
 
@@ -36,9 +48,21 @@ class SceneOptions:
     length: int | None = None
     """The number of frames."""
     object_class: Annotated[str | None, Parameter(name="--class")] = None
-    """The one class to keep in labels, detections and tracks, by name or number."""
+    """The class to keep, by name or number. Several, as in car,truck, are tracked as one; all keeps each apart."""
     detection_class: str | None = None
-    """That class in detections and tracks, where they call it something else."""
+    """The same in detections and tracks, where they call it something else."""
+    merge_classes: Annotated[bool | None, GUESSES] = None
+    """Track as one the classes that the detector gives one object in turn. Default: on."""
+    start: Annotated[str | None, PART] = None
+    """Use the footage from this time on: seconds, m:ss, h:mm:ss, or a frame such as 300f."""
+    end: Annotated[str | None, PART] = None
+    """Use it up to this time."""
+    budget: Annotated[str | None, PART] = None
+    """Use at most so much, such as 10min, in stretches spread over it; or all. Default: 20min of video in tune."""
+    labelled: Annotated[str | None, PART] = None
+    """The times that have labels, as in 0-60,2:00-2:30; or all. Default: told from the boxes."""
+    stride: Annotated[int | None, PART] = None
+    """The detector saw, or is to see, one frame in so many. Default: told from the boxes."""
     video: Annotated[Path | None, FOOTAGE] = None
     """A video or a folder of images, in place of video.mp4 or img1."""
     reid: Annotated[str | None, FOOTAGE] = None
@@ -113,9 +137,7 @@ class SceneOptions:
     def _stated(self) -> dict[str, Any]:
         from vmtune.formats import Reading
 
-        stated = {
-            name: getattr(self, name) for name in (*OWN_FILES, "fps", "object_class", "detection_class")
-        }
+        stated = {name: getattr(self, name) for name in (*OWN_FILES, *PLAIN)}
         stated |= {
             "footage": self.video,
             "reid": self._reid(),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TypeVar, cast
 
+from vmtune.formats.classes import unless_all
 from vmtune.loading import SceneFiles
 from vmtune.loading.embedders import with_embedder, with_preferred_embedder
 from vmtune.scene import Scene
@@ -16,7 +17,7 @@ def source_for(tracker: Tracker | None, source: Source) -> Source:
     """Set a scene to use the class and the embedder that the settings belong to. Others are refused."""
     if tracker is None or (tuned_for := tracker.tuned_for) is None:
         return source
-    tuned_for.check_class(Conditions(object_class=source.object_class))
+    tuned_for.check_class(Conditions(object_class=unless_all(source.object_class)))
     if tracker.needs_embeddings:
         source = cast(Source, with_embedder(source, tuned_for.embedder, "these settings"))
     elif isinstance(source, SceneFiles):

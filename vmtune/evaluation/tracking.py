@@ -7,6 +7,7 @@ from vmtune.configs.scenes import source_for
 from vmtune.errors import doubt
 from vmtune.loading.sources import SceneSource, load, one_source
 from vmtune.scene import Tracks
+from vmtune.scene.checks import lack_of_overlap
 from vmtune.scene.profile import Profile
 from vmtune.trackers import BotSort, Tracker
 
@@ -39,6 +40,8 @@ def track(
     loaded = load(source_for(chosen, one_source(scene)), labels=False, analyse=uses_footage(chosen))
     if chosen.follows_camera and loaded.camera_motion is None:
         doubt(f"follow_camera is on, but {loaded.name} has no footage, so its camera is taken to be still")
+    if chosen.needs_overlap and (problem := lack_of_overlap(loaded)):
+        doubt(f"{loaded.name}: {problem}")
     if not chosen.given_values():
         chosen = chosen.fitted_to(Profile.of(loaded))
     tracks, scores = chosen.track(loaded), loaded.detections.scores

@@ -17,6 +17,7 @@ from vmtune.loading.sources import SceneSource, files_or_scenes, load
 from vmtune.metrics.comparison import Comparison, Criteria
 from vmtune.metrics.families import FAMILIES, spelling
 from vmtune.scene import Scene, Tracks
+from vmtune.scene.checks import label_misfit
 from vmtune.trackers import Tracker
 
 TrackSource = Tracks | Tracker | str | Path
@@ -175,7 +176,9 @@ def _score(
             notice(
                 f"{scene.name}: the detection lag assumes {scene.fps:g} frames a second, which --fps overrides"
             )
-        both = Comparison(scene.labels, tracks, scene.fps, criteria)
+        if isinstance(result, str | Path) and (problem := label_misfit(scene, tracks)):
+            raise InputError(f"{result}: {problem}")
+        both = Comparison(scene.labels, tracks, scene.fps, criteria).without_gaps()
         evaluation.counts.update({key: own.count(both) for key, own in FAMILIES.items() if key in families})
         if LIMITS in families and len(scene.detections):
             from vmtune.quality.limits import diagnose_tracks

@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints, Vectors
-from vmtune.footage import decoding
+from vmtune.arrays import Flags, Floats, Ints, Vectors
+from vmtune.footage import decoding, skipping
 from vmtune.footage.decoding import Picture
 from vmtune.footage.options import COLOUR, Detector, Reid, identity
 from vmtune.footage.playback import Playback, PlaybackLog
 from vmtune.footage.store import Store, key_of
 from vmtune.progress import reporting
+from vmtune.scene.boxes import runs_of
 
 PIECE = 100
 """Frames in one entry of the cache, and so the most that an interruption loses."""
@@ -57,6 +58,8 @@ class Sizes(NamedTuple):
 
 class Analysis(NamedTuple):
     playback: Playback
+    frames: Flags
+    """Those that were read."""
     camera_motion: Floats
     detections: Floats | None
     """A detector's rows, each after its frame."""
@@ -90,6 +93,12 @@ class Footage:
                 progress(done, None)
         return self.keep_playback(log)
 
+    def skim(self) -> Playback:
+        """The same from the packets alone, which takes a hundredth of the time and shows no damage."""
+        if not (facts := self.path.exists() and self.store.facts("skim")):
+            self.store.keep_facts("skim", facts := skipping.skim(self.path).summary())
+        return Playback(*facts)
+
     def known_playback(self) -> Playback | None:
         facts = self.path.exists() and self.store.facts("playback")
         return Playback(*facts) if facts else None
@@ -109,15 +118,29 @@ class Footage:
             self.store.keep_facts(name, facts)
         return facts
 
-    def analyse(self, boxes: Placed | Detector, reid: Reid | None, expected: int | None = None) -> Analysis:
-        """Run the pass, or read it from the cache. `expected` frames size the progress bar."""
-        run = _Pass(self, boxes, reid)
+    def analyse(
+        self,
+        boxes: Placed | Detector,
+        reid: Reid | None,
+        expected: int | None = None,
+        used: Flags | None = None,
+        stride: int = 1,
+    ) -> Analysis:
+        """Run the pass, or read it from the cache. `expected` frames size the progress bar.
+
+        Only the pieces that hold `used` frames are decoded, and a detector sees one frame in `stride`.
+        """
+        run = _Pass(self, boxes, reid, used, stride)
         if not (parts := _by_stage(run.cached())):
+            total = expected if used is None else int(run.frames().sum())
             with reporting(f"reading {self.path.name}") as progress:
-                parts = _by_stage(run.computed(lambda done: progress(done, expected and max(done, expected))))
-        found = np.concatenate(parts["boxes"]) if "boxes" in parts else None
+                parts = _by_stage(run.computed(lambda done: progress(done, total and max(done, total))))
+            self.store.prune_others()
         assert run.playback
-        return Analysis(run.playback, np.concatenate(parts["motion"]), found, parts.get("appearance", []))
+        found, frames = np.concatenate(parts["boxes"]) if "boxes" in parts else None, run.frames()
+        motion, measured = np.tile(np.eye(2, 3), (len(frames), 1, 1)), np.concatenate(parts["motion"])
+        motion[np.flatnonzero(frames)[: len(measured)]] = measured[: frames.sum()]
+        return Analysis(run.playback, frames, motion, found, parts.get("appearance", []))
 
 
 def _by_stage(pieces: Iterator[dict[str, Any]]) -> dict[str, list[Any]]:
@@ -134,36 +157,68 @@ def _by_stage(pieces: Iterator[dict[str, Any]]) -> dict[str, list[Any]]:
 class _Pass:
     """A piece maps each stage to its rows for `PIECE` frames, or to None while they are unknown."""
 
-    def __init__(self, footage: Footage, boxes: Placed | Detector, reid: Reid | None) -> None:
+    def __init__(
+        self, footage: Footage, boxes: Placed | Detector, reid: Reid | None, used: Flags | None, stride: int
+    ) -> None:
         self._footage, self._store, self._boxes, self._reid = footage, footage.store, boxes, reid
         source = key_of(*boxes) if isinstance(boxes, Placed) else key_of(identity(boxes.record()))
-        self.keys, self.playback = {"motion": source}, footage.known_playback()
+        source, self._stride = source if stride == 1 else key_of(source, stride), stride
+        self.keys, self.playback = (
+            {"motion": source},
+            footage.known_playback() if used is None else footage.skim(),
+        )
+        self._firsts = (
+            None
+            if used is None
+            else np.unique(np.flatnonzero(used[: footage.skim().length]) // PIECE) * PIECE
+        )
         if isinstance(boxes, Detector):
             self.keys["boxes"] = source
         if reid:
             self.keys["appearance"] = key_of(source, identity(reid.record()))
 
+    def frames(self) -> Flags:
+        assert self.playback
+        frames = np.arange(self.playback.length)
+        return frames >= 0 if self._firsts is None else np.isin(frames - frames % PIECE, self._firsts)
+
     def cached(self) -> Iterator[dict[str, Any]]:
-        return map(self._stored, range(0, self.playback.length if self.playback else 0, PIECE))
+        every = range(0, self.playback.length if self.playback else 0, PIECE)
+        return map(self._stored, every if self._firsts is None else self._firsts.tolist())
 
     def computed(self, progress: Callable[[int], None]) -> Iterator[dict[str, Any]]:
-        """Finished pieces are decoded again, since seeking is not exact, but nothing is computed on them."""
-        before, done, log = None, 0, PlaybackLog()
-        with closing(decoding.pictures(self._footage.path, log)) as pictures:
-            for first in count(0, PIECE):
-                piece = self._stored(first)
+        """Finished pieces are decoded again, but nothing is computed on them."""
+        before, done, log, path = None, 0, PlaybackLog(), self._footage.path
+        if self._firsts is None:
+            numbered = (pair for pair in enumerate(decoding.pictures(path, log)))
+        else:  # the camera's motion in a piece's first frame needs the one before
+            runs = [(max(first - self._stride, 0), stop) for first, stop in runs_of(self.frames())]
+            numbered = skipping.pictures_in(path, runs)
+        with closing(numbered):
+            for first, pictures in groupby(numbered, lambda pair: pair[0] - pair[0] % PIECE):
+                is_wanted = self._firsts is None or first in self._firsts
+                piece = self._stored(first) if is_wanted else {}
                 fresh: dict[str, Any] = {stage: [] for stage, rows in piece.items() if rows is None}
-                for picture in islice(pictures, PIECE):
-                    self._see(done, before, picture, piece, fresh)
-                    before, done = picture, done + 1
-                    progress(done)
-                if done <= first:
-                    break
+                for frame, picture in pictures:
+                    if frame % self._stride == 0:
+                        if fresh:
+                            self._see(frame, before, picture, piece, fresh)
+                        before = picture
+                    elif "motion" in fresh:
+                        fresh["motion"].append(np.eye(2, 3)[None])
+                    progress(done := done + is_wanted)
                 for stage, rows in fresh.items():
-                    piece[stage] = self._embedder.collect() if stage == "appearance" else np.concatenate(rows)
+                    piece[stage] = self._collected(stage, rows)
                     self._store.keep_rows(self._name(stage, first), piece[stage])
-                yield piece
-        self.playback = self._footage.keep_playback(log)
+                if is_wanted:
+                    yield piece
+        if self._firsts is None:
+            self.playback = self._footage.keep_playback(log)
+
+    def _collected(self, stage: str, rows: list[Any]) -> Any:
+        if stage == "appearance":
+            return self._embedder.collect()
+        return np.concatenate(rows) if rows else np.empty((0, 7 + self._detector.features))
 
     def _see(
         self,

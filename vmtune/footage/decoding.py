@@ -1,8 +1,8 @@
 """Upright frames from a video or a folder of images, numbered and sized as OpenCV gives them."""
 
 import re
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sized
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -56,6 +56,13 @@ class Picture:
         from av import VideoFrame
 
         return Picture(VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24"))
+
+    def like(self, frame: Any) -> "Picture":
+        """Give a later frame this one's size and rotation, as OpenCV does."""
+        width, height = self.frame.width, self.frame.height
+        if (frame.width, frame.height) != (width, height):
+            frame = frame.reformat(width, height, interpolation="BICUBIC")
+        return Picture(frame, self.pixel_aspect, self.turns)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -121,7 +128,7 @@ def pictures(path: Path, log: PlaybackLog | None = None) -> Generator[Picture, N
         if one.stem == other.stem:
             raise InputError(f"{path}: {one.name} and {other.name} are both the same frame: keep one of them")
     for file in files:
-        for picture in _decoded(file, log, is_video=file is path):
+        for picture in decoded_file(file, log, is_video=file is path):
             size = size or picture.size
             if picture.size != size:
                 raise InputError(
@@ -130,12 +137,14 @@ def pictures(path: Path, log: PlaybackLog | None = None) -> Generator[Picture, N
             yield picture
 
 
-def _decoded(path: Path, log: PlaybackLog, *, is_video: bool) -> Iterator[Picture]:
+@contextmanager
+def opened(path: Path, done: Sized) -> Iterator[Any]:
+    """Give the video stream. `done` has an entry for each frame that was read, for the message."""
     import av
 
     if not path.is_file():
         raise InputError(f"{path}: {'not a plain file' if path.exists() else 'no such file'}")
-    count = 0
+    before = len(done)
     try:
         with (
             path.open("rb") as file,
@@ -146,13 +155,18 @@ def _decoded(path: Path, log: PlaybackLog, *, is_video: bool) -> Iterator[Pictur
             stream = next((one for one in video.streams.video if not one.disposition & cover), None)
             if stream is None or video.format.name == "tty":
                 raise InputError(f"{path}: it holds no video")
-            for picture in (_played if is_video else _still)(stream, log):
-                count += 1
-                yield picture
+            yield stream
     except (av.FFmpegError, OSError) as error:
+        count = len(done) - before
         cause = f"cut or corrupt after frame {count:,}" if count else "cut, corrupt or not a video or image"
         raise InputError(f"{path}: {cause} ({error.strerror})") from None
-    if not count:
+
+
+def decoded_file(path: Path, log: PlaybackLog, *, is_video: bool) -> Iterator[Picture]:
+    before = len(log.stamps)
+    with opened(path, log.stamps) as stream:
+        yield from (_played if is_video else _still)(stream, log)
+    if len(log.stamps) == before:
         raise InputError(f"{path}: cut or corrupt, since no frame can be decoded")
 
 
@@ -163,43 +177,40 @@ def _still(stream: Any, log: PlaybackLog) -> Iterator[Picture]:
         return
 
 
-def _played(stream: Any, log: PlaybackLog) -> Iterator[Picture]:
-    """Give every frame the size and the rotation of the first, as OpenCV does."""
+def note_rates(stream: Any, log: PlaybackLog) -> bool:
+    """Returns whether the stream is raw, and so has no timestamps."""
     import av
 
     format, codec_rate = stream.container.format, float(stream.cctx.framerate or 0)
     # FFmpeg reports 25 fps for any raw stream, whose own rate is in the codec's headers if anywhere.
-    is_raw = format.flags & av.format.Flags.no_timestamps.value or format.name.endswith("_pipe")
+    is_raw = bool(format.flags & av.format.Flags.no_timestamps.value) or format.name.endswith("_pipe")
     if is_raw:
         log.rates = [codec_rate] if 0 < codec_rate < MOST_RAW_FPS else []
     else:
         log.rates = [float(rate) for rate in (stream.average_rate, stream.guessed_rate) if rate]
     log.may_restart = bool(format.flags & av.format.Flags.ts_discont.value)
-    stream.cctx.thread_type, tick, aspect = (
-        "AUTO",
-        float(stream.time_base),
-        float(stream.sample_aspect_ratio or 1),
-    )
+    return is_raw
+
+
+def _played(stream: Any, log: PlaybackLog) -> Iterator[Picture]:
+    is_raw, tick, stream.cctx.thread_type = note_rates(stream, log), float(stream.time_base), "AUTO"
     elapsed = 0.0
     for number, frame in enumerate(_video_frames(stream, log), 1):
         if number == 1:
-            width, height, turns = frame.width, frame.height, _turns(frame)
+            first = Picture(frame, float(stream.sample_aspect_ratio or 1), _turns(frame))
         if not is_raw:
             log.stamps.append(nan if frame.pts is None else frame.pts * tick)
         elif log.rates:
             log.stamps.append(elapsed)
             # The duration follows a change of rate, but in interlaced video it may be that of one field.
             elapsed += (
-                frame.duration * tick if frame.duration and not frame.interlaced_frame else 1 / codec_rate
+                frame.duration * tick if frame.duration and not frame.interlaced_frame else 1 / log.rates[0]
             )
         else:
             log.stamps.append(nan)
         if frame.is_corrupt:
             log.damaged.append(number)
-        is_resized = (frame.width, frame.height) != (width, height)
-        yield Picture(
-            frame.reformat(width, height, interpolation="BICUBIC") if is_resized else frame, aspect, turns
-        )
+        yield first.like(frame)
 
 
 def _video_frames(stream: Any, log: PlaybackLog) -> Iterator[Any]:
@@ -207,7 +218,7 @@ def _video_frames(stream: Any, log: PlaybackLog) -> Iterator[Any]:
     import av
 
     count, end = 0, 0
-    for place, packet in enumerate(_packets(stream)):
+    for place, packet in enumerate(packets_of(stream)):
         if place == 0:
             log.starts_between_key_frames = stream.cctx.name == "hevc" and not packet.is_keyframe
         # In a transport stream the mark means only that the packet counter jumped, as it does at a join.
@@ -237,7 +248,7 @@ def _stated_extent(stream: Any) -> tuple[int, float]:
     return stream.frames, stream.frames if video.format.name == "avi" else stream.duration or 0
 
 
-def _packets(stream: Any) -> Iterator[Any]:
+def packets_of(stream: Any) -> Iterator[Any]:
     import av
 
     try:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -11,12 +13,14 @@ from typing import IO, Any
 import numpy as np
 
 from vmtune.cache import cache_folder
-from vmtune.errors import notice
+from vmtune.errors import InputError, notice
 from vmtune.footage.decoding import images_in
+from vmtune.formats.table import to_number
 from vmtune.outputs import replacing
 
 VERSION = 4
 """Raise it when a stage's results change."""
+USUAL_GB = 20.0
 
 
 def content_hash(path: Path) -> str:
@@ -43,6 +47,24 @@ class Store:
 
     def __init__(self, footage: Path) -> None:
         self._folder = cache_folder("footage", key_of(VERSION, content_hash(footage))[:32])
+        if self._folder:
+            with suppress(OSError):
+                self._folder.touch()
+
+    def prune_others(self) -> None:
+        """Over `VMTUNE_CACHE_GB`, drop what is kept of the footage that was used longest ago."""
+        stated = os.environ.get("VMTUNE_CACHE_GB") or str(USUAL_GB)
+        if not (most := to_number(stated)) >= 0:
+            raise InputError(f"VMTUNE_CACHE_GB is {stated!r}, but must be a number of gigabytes")
+        if self._folder is None:
+            return
+        with suppress(OSError):  # another process may be pruning too
+            folders = sorted(self._folder.parent.iterdir(), key=lambda folder: folder.stat().st_mtime)
+            sizes = {folder: sum(file.stat().st_size for file in folder.glob("*")) for folder in folders}
+            for folder in folders:
+                if sum(sizes.values()) > most * 1e9 and folder != self._folder:
+                    shutil.rmtree(folder)
+                    del sizes[folder]
 
     def facts(self, name: str) -> Any:
         return self._read(f"{name}.json", json.load)

@@ -11,6 +11,8 @@ from vmtune.formats.table import Table, to_number
 
 NO_CLASS = -1
 """The class of a box whose cell is empty or -1, in a file whose other boxes have classes."""
+ALL = "all"
+"""As the chosen class, it keeps every one."""
 _SYNONYMS = {"person": "pedestrian", "pedestrian": "person"}
 _FIRST_FREE_NUMBER = 100
 _NO_NAME = {"", "-", "?", "nan", "inf", "none", "null", "na", "n/a", "#n/a", "<na>"}
@@ -19,6 +21,14 @@ _NO_NAME = {"", "-", "?", "nan", "inf", "none", "null", "na", "n/a", "#n/a", "<n
 def name_key(name: str) -> str:
     """Return a name without the differences that typing makes: case, width, padding and a closing period."""
     return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
+
+
+def names_in(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def unless_all(names: str | None) -> str | None:
+    return None if names is None or name_key(names) == ALL else names
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,10 @@ class Scheme:
         # Where the names are themselves numbers, the numbers behind them mean nothing to the user.
         is_number = name.isdecimal() and len(name) < 10 and int(name) not in self._renumbered()
         return [int(name)] if is_number else []
+
+    def chosen(self, names: str) -> list[int]:
+        """The same for several names, with commas between them."""
+        return self.numbers(names) or [number for name in names_in(names) for number in self.numbers(name)]
 
     def number(self, name: str) -> int | None:
         return next(iter(self.numbers(name)), None)

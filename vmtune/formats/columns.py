@@ -12,6 +12,7 @@ from vmtune.formats.classes import NO_CLASS, Scheme, class_column, not_classes
 from vmtune.formats.limits import MAX_BOXES, refuse_past
 from vmtune.formats.rows import Kind, Rows
 from vmtune.formats.table import Place, Table
+from vmtune.formats.timestamps import TIME, seconds_in
 
 # Spellings in order of preference, in lower case and without punctuation.
 FRAME = "frame frameindex framenumber frameid frameidx framenum frameno"
@@ -91,12 +92,15 @@ def read_columns(table: Table, kind: Kind) -> Rows:
         )
     if any(name.strip() for name in table.header[table.width :]) and table.width not in table.words:
         raise InputError(f"{table.place(0)}: {table.width} fields, where the header has {len(table.header)}")
-    if (frame := find(FRAME)) is None:
+    frame, names = find(FRAME), plain_names(table.header[: table.width])
+    time = next((column for column, name in enumerate(names) if TIME.fullmatch(name)), None)
+    if frame is None and time is None:
         raise InputError(
-            f"{table.origin}: a frame column is needed, named frame, frame_index or frame_number; "
+            f"{table.origin}: a frame column is needed, named frame, frame_index or frame_number, or a time; "
             "in supervision, custom_data={'frame': n} adds one"
         )
-    ids, score, frames = find(ID), find(SCORE), table.numbers(frame)
+    ids, score = find(ID), find(SCORE)
+    frames = seconds_in(table, time or 0) if frame is None else table.numbers(frame)
     classes, scheme = _classes(table, frames)
     if score is not None and "" in table.words.get(score, ()) and any(table.words[score]):
         notice(f"{table.origin}: some rows have no score, and are given 1")
@@ -105,6 +109,7 @@ def read_columns(table: Table, kind: Kind) -> Rows:
         place=table.place,
         format="supervision" if "tracker_id" in table.header else "named columns",
         frames=frames,
+        is_timed=frame is None,
         ids=None if ids is None or kind is Kind.DETECTIONS else table.ids(ids),
         boxes=table.block(box[1]),
         form=box[0],
@@ -148,7 +153,7 @@ def _classes(table: Table, frames: Floats) -> tuple[Ints | None, Scheme]:
 
 def _recur(names: Ints, frames: Floats) -> bool:
     """Tell classes from the names of images, each of which stands in one frame and is alone there."""
-    pairs = len(np.unique(frames.astype(np.int64) * 2**31 + names))
+    pairs = len(np.unique(np.unique(frames, return_inverse=True)[1] * 2**31 + names))
     return not 1 < pairs == len(np.unique(names)) == len(np.unique(frames))
 
 

@@ -22,8 +22,8 @@ from vmtune.formats.columns import (
 )
 from vmtune.formats.rows import Kind
 from vmtune.formats.table import Table
+from vmtune.formats.timestamps import TIME
 
-_TIME = re.compile(r"t|ts|pts|ms|secs?|seconds|time(?!step).*")
 _MAY_BE_A_CLASS = re.compile(r"x?|.*(class|cls|cat|label|type|kind|object|world|unused).*")
 
 
@@ -31,7 +31,7 @@ def in_mot_order(header: Sequence[str]) -> bool:
     """Tell whether every column that the header names stands where MOTChallenge text has it."""
     _, box = box_columns(header) or ("", None)
     frame, ids, score = (find_column(header, spellings) for spellings in (FRAME, ID, SCORE))
-    if frame is None and header and _TIME.fullmatch(plain_names(header)[0]):
+    if frame is None and header and TIME.fullmatch(plain_names(header)[0]):
         return False
     sides = (find_column(header[:6], spellings) for spellings in (LEFT, TOP, WIDTH, HEIGHT))
     if box is None and any(column not in (None, place) for place, column in enumerate(sides, 2)):

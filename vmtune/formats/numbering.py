@@ -4,10 +4,7 @@ import numpy as np
 
 from vmtune.formats.classes import NO_CLASS
 from vmtune.formats.rows import Rows
-from vmtune.scene.overlap import ious
-
-FRAMES = 50
-MOST_BOXES = 200
+from vmtune.scene.overlap import MOST_BOXES, ious, thinned
 
 
 def shares_numbers(rows: Rows, truth: Rows, name: str) -> bool | None:
@@ -23,7 +20,7 @@ def shares_numbers(rows: Rows, truth: Rows, name: str) -> bool | None:
         np.intersect1d(rows.frames[is_classed], truth.frames[is_object]),
         [np.empty((0, 2), np.int64)],
     )
-    for frame in frames[:: len(frames) // FRAMES + 1]:
+    for frame in thinned(frames, 50):
         own = np.flatnonzero(is_classed & (rows.frames == frame))[:MOST_BOXES]
         true = np.flatnonzero(is_object & (truth.frames == frame))
         overlap = ious(rows.boxes[own], truth.boxes[true])
@@ -32,7 +29,7 @@ def shares_numbers(rows: Rows, truth: Rows, name: str) -> bool | None:
     given, right = np.vstack(pairs).T
     if not len(given):
         return None
-    agrees, is_named = given == right, np.isin(right, truth.scheme.numbers(name))
+    agrees, is_named = given == right, np.isin(right, truth.scheme.chosen(name))
     for number, excused in truth.scheme.distractors.items():
         agrees |= (given == number) & np.isin(right, excused)
     confirmed = [number for number in np.unique(given) if agrees[given == number].mean() > 0.5]

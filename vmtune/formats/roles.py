@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from vmtune.errors import InputError, notice
-from vmtune.formats.classes import NO_CLASS
+from vmtune.errors import InputError, doubt, notice
+from vmtune.formats.classes import NO_CLASS, names_in, unless_all
 from vmtune.formats.limits import MAX_BOXES, MAX_IN_A_FRAME, refuse_past
 from vmtune.formats.rows import Rows
 from vmtune.formats.validation import frame_indices, ids_of, refuse_bad_ids
@@ -30,7 +30,7 @@ def scoreable(rows: Rows) -> list[int]:
 def to_labels(rows: Rows, length: int, object_class: str | None) -> Labels:
     if not len(rows):
         raise InputError(f"{rows.origin}: the label file is empty")
-    roles = _roles(rows, object_class)
+    roles = _roles(rows, object_class := unless_all(object_class))
     rows, roles = rows.where(roles != ANOTHER_CLASS), roles[roles != ANOTHER_CLASS]
     objects = rows.where(roles != Role.REGION)
     objects.refuse(objects.boxes[:, 2:].min(axis=1) <= 0, "a label's width and height must be above 0")
@@ -82,14 +82,14 @@ def _roles(rows: Rows, object_class: str | None) -> NDArray[np.int8]:
     )
     scheme, chosen = rows.scheme, chosen_classes(rows, object_class)
     others = ~np.isin(rows.classes, chosen)
-    if len(chosen) > 1 and scheme.apart:
+    if len(chosen) > 1 and scheme.apart and len(names_in(object_class or "")) < 2:
         names = ", ".join(map(scheme.name, chosen[:20]))
         notice(f"{rows.origin}: the classes {names} are taken together; --class chooses one")
         roles[others] = Role.DISTRACTOR
     else:
         roles[others] = ANOTHER_CLASS if scheme.apart else Role.UNSCORED
     excusing = [other for number in chosen for other in scheme.distractors.get(number, ())]
-    roles[np.isin(rows.classes, excusing)] = Role.DISTRACTOR
+    roles[others & np.isin(rows.classes, excusing)] = Role.DISTRACTOR
     roles[others & np.isin(rows.classes, scheme.regions)] = Role.REGION
     return roles
 
@@ -97,19 +97,27 @@ def _roles(rows: Rows, object_class: str | None) -> NDArray[np.int8]:
 def chosen_classes(rows: Rows, object_class: str | None) -> list[int]:
     """Return the classes to score: the one that the user names, or else those that the format scores."""
     usual = scoreable(rows)
-    if object_class is None:
+    if (object_class := unless_all(object_class)) is None:
         if usual:
             return usual
         problem = f"none of the classes that {rows.format} scores"
     else:
-        numbers = rows.scheme.numbers(object_class)
+        numbers = rows.scheme.chosen(object_class)
         if present := [number for number in numbers if np.any(rows.classes == number)]:
+            note_absent(rows, object_class)
             return present
         if len(rows.class_counts()) == 1 and (not numbers or rows.format == "mot17"):
             notice(f"{rows.origin}: its one class, {rows.class_list()}, is taken as {object_class}")
             return usual
         problem = f"no class {object_class!r}"
     raise InputError(f"{rows.origin}: {problem}; with --class, choose from {rows.class_list()}")
+
+
+def note_absent(rows: Rows, names: str) -> None:
+    """Of several classes, one may well be absent from a clip, or else it is misspelt."""
+    for name in [] if rows.scheme.numbers(names) else names_in(names):
+        if not np.isin(rows.scheme.numbers(name), np.asarray(rows.classes)).any():
+            doubt(f"{rows.origin}: no box has the class {name!r}; there are {rows.class_list()}")
 
 
 def _hidden_by_regions(labels: Labels) -> Labels:

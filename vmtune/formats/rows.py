@@ -29,6 +29,24 @@ class Kind(StrEnum):
         return {"detections": "--", "labels": "--label-", "tracks": "--track-"}[self] + name
 
 
+class Stamps(NamedTuple):
+    """The times of some frames, which are counted from 0. Beyond them, frames follow at `fps`."""
+
+    frames: Floats
+    seconds: Floats
+    fps: float
+
+    def frames_at(self, seconds: Floats) -> Floats:
+        inside = seconds.clip(self.seconds[0], self.seconds[-1])
+        return np.interp(inside, self.seconds, self.frames) + (seconds - inside) * self.fps
+
+    def frame_times(self, length: int) -> Floats | None:
+        """As `Scene.frame_times` has them."""
+        frames = np.arange(length + 1.0)
+        times = Stamps(self.seconds, self.frames, 1 / self.fps).frames_at(frames)
+        return times - times[0] if np.ptp(times * self.fps - frames) > 1 else None
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rows:
     """A file's boxes in its own order, with the place that each came from."""
@@ -55,6 +73,10 @@ class Rows:
     """Whether the file lists a frame 0, which may have no boxes."""
     last_listed: float | None = None
     """The last frame that the file lists, with boxes or without, in a format that lists frames."""
+    is_timed: bool = False
+    """Whether `frames` still holds seconds."""
+    stamps: Stamps | None = None
+    """How those became frames."""
 
     def __len__(self) -> int:
         return len(self.frames)

@@ -8,6 +8,7 @@ from vmtune.arrays import Ints
 from vmtune.errors import InputError, doubt, notice
 from vmtune.formats.limits import MAX_BOXES, MAX_FRAMES, MAX_IN_A_FRAME, MAX_PIXELS, refuse_past
 from vmtune.formats.rows import Kind, Rows
+from vmtune.formats.timestamps import in_seconds, look_like_times
 from vmtune.scene import Detections, Tracks, number_ids
 
 MANY_OUTSIDE = 0.2
@@ -17,6 +18,10 @@ UNIT = 1.1
 
 def on_frames_from_one(rows: Rows, kind: Kind, stated: int | None) -> Rows:
     refuse_past(MAX_BOXES, len(rows), "boxes", rows.origin)
+    if stated is None and rows.first_frame is None and not rows.is_timed and look_like_times(rows.frames):
+        rows = replace(rows, frames=in_seconds(rows.frames, "frame", rows.origin), is_timed=True)
+    if rows.is_timed:  # they are numbered once the scene's other times are known
+        return rows
     frames, option = rows.frames, kind.option("first-frame")
     rows.refuse(frames != np.floor(frames), "the frame is not a whole number")
     rows.refuse(frames < 0, "the frame is negative")

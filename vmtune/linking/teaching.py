@@ -80,14 +80,17 @@ def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
     sizes = boxes[:, 2:] * np.exp(shift[2:])
     moved = np.hstack([centres(boxes) + shift[:2] * boxes[:, 2:] - sizes / 2, sizes])
     label = matched_labels(labels, linked.start, moved, 0.5, priority)
-    stride = 1 + len(boxes) // MOST_ROWS
-    rows = np.flatnonzero((label == NONE) | (labels.roles[label] == Role.SCORED))[::stride]
+    counts = (label == NONE) | (labels.roles[label] == Role.SCORED)
+    if labels.labelled is not None:
+        counts &= labels.labelled.repeat(np.diff(linked.start))
+    stride = 1 + counts.sum() // MOST_ROWS
+    rows = np.flatnonzero(counts)[::stride]
     return _Examples(
         np.column_stack([linked.features[rows].view(SHOW)[name] for name in TRAITS]),
         centres(boxes[rows]),
         linked.odds[rows].clip(None, SUREST),
         is_lasting_match(labels, label, linked.ids)[rows],
-        np.full(len(rows), stride / scene.fps),
+        np.full(len(rows), stride * labels.stride / scene.fps),
         shifts[::stride],
         np.array([objects]),
     )

@@ -1,13 +1,19 @@
 """A scene on disk: where its parts are, and reading their rows."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from vmtune.errors import InputError, muted
 from vmtune.footage import Detector, Reid
+from vmtune.footage.analysis import Footage
 from vmtune.footage.decoding import images_in
 from vmtune.footage.options import GIVEN
+from vmtune.footage.playback import Playback
 from vmtune.formats.class_files import class_file_of
 from vmtune.formats.classes import Scheme
 from vmtune.formats.embedder_files import embedder_file_of, read_embedder_file
@@ -15,9 +21,10 @@ from vmtune.formats.embeddings import open_matrix, unit_vectors
 from vmtune.formats.numbering import shares_numbers
 from vmtune.formats.reading import BoxSource, cvat_names_of
 from vmtune.formats.roles import scoreable
-from vmtune.formats.rows import Kind, Rows
+from vmtune.formats.rows import Kind, Rows, Stamps
 from vmtune.formats.validation import refuse_past_length, to_tracks
 from vmtune.loading.assembly import SceneFacts, note_lone_move
+from vmtune.loading.strides import carried_through, in_own_frames
 from vmtune.scene import Scene, Tracks
 
 
@@ -35,8 +42,14 @@ class SceneFiles(SceneFacts):
         fps: The frame rate.
         size: The image's width and height in pixels.
         length: The number of frames.
-        object_class: The one class to keep, by name or number.
-        detection_class: That class in detections and tracks, where they call it something else.
+        object_class: The class to keep, by name or number. Several, as in `car,truck`, are tracked as one.
+        detection_class: The same in detections and tracks, where they call it something else.
+        merge_classes: Track as one the classes that the detector gives one object in turn.
+        stride: The detector saw, or is to see, one frame in so many. By default it is told from the boxes.
+        labelled: `all`, or the times that have labels, as in `0-60,2:00-2:30`. By default they are told from the boxes.
+        start: The time from which the footage is used, as seconds or as text such as `1:30`.
+        end: The time up to which it is used.
+        budget: The most footage to use, such as `20min`, in stretches that are spread over it.
         detection_reading: The detections' format, box form and first frame, in place of guesses.
         label_reading: The same for the labels.
         track_reading: The same for tracks that are read for this scene.
@@ -110,10 +123,26 @@ class SceneFiles(SceneFacts):
                 f"{self.detections}: no such file; give the scene's detections with --detections"
                 + (", or find them in the footage with --detector" if self.footage else "")
             )
-        return found, self.rows(self.labels, Kind.LABELS) if labels and self.labels else None
+        truth = self.rows(self.labels, Kind.LABELS, found) if labels and self.labels else None
+        return found and in_own_frames(
+            found, truth, self.length or getattr(self.skimmed(), "length", None), self.stride
+        ), truth
 
-    def rows(self, source: BoxSource, kind: Kind) -> Rows:
-        return SceneFacts.rows(self._indexed_by_labels(source) if kind is Kind.TRACKS else self, source, kind)
+    def rows(self, source: BoxSource, kind: Kind, beside: Rows | None = None) -> Rows:
+        files = self._indexed_by_labels(source) if kind is Kind.TRACKS else self
+        return SceneFacts.rows(files, source, kind, beside)
+
+    def stamps(self, beside: Rows | None) -> Stamps | None:
+        if (beside and beside.stamps) or self.fps or not self.footage:
+            return super().stamps(beside)
+        playback = Footage(self.footage).skim()
+        times = np.array(playback.times or [0.0])
+        return Stamps(np.arange(len(times), dtype=float), times, playback.fps) if playback.fps else None
+
+    def skimmed(self) -> Playback | None:
+        with suppress(InputError, OSError):  # broken footage is reported where it is decoded
+            return Footage(self.footage).skim() if self.footage else None
+        return None
 
     def _indexed_by_labels(self, source: BoxSource) -> "SceneFiles":
         """COCO results name the images of COCO labels, which therefore serve as their annotation file."""
@@ -137,20 +166,27 @@ class SceneFiles(SceneFacts):
     def read_tracks(self, source: BoxSource, scene: Scene) -> Tracks:
         """Read a tracker's output for this scene, of the chosen class if there is one."""
         stated = replace(self, size=self.size or scene.size)
-        rows = stated.rows(source, Kind.TRACKS)
-        refuse_past_length(rows, scene.length, f"{self.name}, by its last box; --length states more")
-        wanted = self.detection_class or self.object_class
-        needs_names = rows.classes is not None and not rows.scheme.names and wanted is not None
-        found = truth = None
-        if needs_names or rows.first_frame == 0:
+
+        @cache
+        def others() -> tuple[Rows | None, Rows | None]:
             with muted():
-                found, truth = stated.read(labels=scene.labels is not None, need_detections=False)
-        if truth:
+                return stated.read(labels=scene.labels is not None, need_detections=False)
+
+        rows, wanted = stated.rows(source, Kind.TRACKS), self.wanted_class
+        if rows.stamps and (timed := next((own for own in others() if own and own.stamps), None)):
+            rows = stated.rows(source, Kind.TRACKS, timed)
+        refuse_past_length(rows, scene.length, f"{self.name}, by its last box; --length states more")
+        if rows.first_frame == 0 and (truth := others()[1]):
             note_lone_move(rows, truth)
-        borrowed = _numbering(rows, found, truth, wanted) if needs_names and wanted else None
-        return to_tracks(
+        if rows and (self.stride or scene.detected is not None):
+            rows = in_own_frames(rows, others()[1], scene.length, self.stride)
+        needs_names = rows.classes is not None and not rows.scheme.names
+        borrowed = _numbering(rows, *others(), wanted) if needs_names and wanted else None
+        tracks = to_tracks(
             self.of_class(rows, is_known=scene.labels is not None, borrowed=borrowed), scene.length
         )
+        tracks = carried_through(tracks, scene, rows.origin, self.stride)
+        return tracks if scene.used is None else tracks.where(scene.used[tracks.frames]).renumbered()
 
 
 def parts_of(path: Path | None, *, is_labels: bool = False) -> list[Path]:

@@ -1,22 +1,26 @@
 """What a scene's footage adds to its files: size, rate and length, boxes, embeddings and camera motion."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Floats
-from vmtune.errors import InputError, doubt, notice
+from vmtune.arrays import Flags, Floats
+from vmtune.errors import InputError, doubt, muted, notice
 from vmtune.footage.analysis import Footage, Placed
 from vmtune.footage.options import COLOUR, GIVEN, JOINT, NO_REID, Reid
 from vmtune.footage.playback import Playback
 from vmtune.formats.classes import Scheme
 from vmtune.formats.embeddings import joined_unit_vectors, unit_vectors
 from vmtune.formats.frame_facts import with_frame_facts
-from vmtune.formats.rows import Rows
+from vmtune.formats.rows import Kind, Rows
+from vmtune.formats.times import Timeline
 from vmtune.formats.validation import frame_indices, refuse_past_length
+from vmtune.loading.assembly import ASSUMED_FPS
 from vmtune.loading.files import SceneFiles
-from vmtune.scene import Scene
+from vmtune.loading.strides import boxes_of
+from vmtune.scene import Boxes, Scene
 
 MOST_OUTSIDE = 0.1
 """The share of boxes that may lie wholly off the image. Many may lie mostly off it, where people stand at its edge."""
@@ -35,21 +39,32 @@ class Parts(NamedTuple):
     frame_times: Floats | None = None
     is_rate_assumed: bool = False
 
-    def scene(self, least_length: int = 1) -> Scene:
-        files = self.files
-        if self.truth and files.length:
-            refuse_past_length(self.truth, files.length, files.length_source)
-        scene = files.assemble(self.found, self.truth, least_length)
+    def scene(self) -> Scene:
+        files, found, truth = self.files, self.found, self.truth
+        if truth and files.length:
+            refuse_past_length(truth, files.length, files.length_source)
+
+        @cache
+        def tracks() -> Boxes | None:
+            return boxes_of(files.rows(files.tracks, Kind.TRACKS, found or truth)) if files.tracks else None
+
+        scene = files.assemble(found, truth, 1 if files.length else getattr(tracks(), "length", 1))
         scene = replace(
             scene,
             camera_motion=self.camera_motion,
             embedder=self.embedder,
-            frame_times=self.frame_times,
+            frame_times=scene.frame_times if self.frame_times is None else self.frame_times,
             fps_is_assumed=scene.fps_is_assumed or self.is_rate_assumed,
         )
-        return (
-            with_frame_facts(scene, files.frame_facts) if files.frame_facts and not files.footage else scene
-        )
+        if files.frame_facts and not files.footage:
+            scene = with_frame_facts(scene, files.frame_facts)
+        return files.examined(scene, found, truth, tracks)
+
+    def used_frames(self) -> Flags | None:
+        """It needs the footage's length. Images without a stated rate have the usual one."""
+        assert self.files.length
+        timeline = Timeline(self.files.length, self.files.fps or ASSUMED_FPS, self.frame_times)
+        return self.files.used_frames(timeline, self.truth)
 
 
 def gather(files: SceneFiles, *, labels: bool, need_detections: bool, analyse: bool) -> Parts:
@@ -178,19 +193,21 @@ def with_footage(
     """Read the scene's files and its footage, which must be usable."""
     files, detector = _with_size(files, footage), files.detector
     found, truth = files.read(labels=labels, need_detections=need_detections and not detector)
+    parts, is_partial = Parts(files, found, truth), (files.start, files.end, files.budget) != (None,) * 3
     if not detector and (found is None or not analyse):
-        parts = Parts(files, found, truth)
         if files.length and (files.fps or footage.path.is_dir()):
             return parts
-        return _with_playback(parts, footage, footage.playback())
+        return _with_playback(parts, footage, footage.skim() if is_partial else footage.playback())
     scale = scale_to(footage, files.size, found)
     model = footage.describe(detector) if detector else {}
     reid = source_of_embeddings(
         files, found.embeddings is not None if found is not None else model["features"] > 0
     )
     computed = None if reid.model in (GIVEN, JOINT, NO_REID) else reid
+    with muted():
+        used = _with_playback(parts, footage, footage.skim()).used_frames() if is_partial else None
     if detector:
-        seen = footage.analyse(detector, computed, files.length)
+        seen = footage.analyse(detector, computed, files.length, used, files.stride or 1)
         found = _detected(seen.detections, scale, detector.model, model["names"])
         if files.length:
             found = found.where(found.frames <= files.length)
@@ -199,7 +216,10 @@ def with_footage(
         assert found is not None
         by_frame = np.argsort(found.frames, kind="stable")
         placed = Placed(frame_indices(found)[by_frame], found.boxes[by_frame] * np.tile(scale, 2))
-        seen = footage.analyse(placed, computed, files.length or found.last_frame)
+        seen = footage.analyse(placed, computed, files.length or found.last_frame, used)
+        if used is not None:
+            found = found.where(seen.frames[frame_indices(found).clip(None, len(seen.frames) - 1)])
+            by_frame = np.argsort(found.frames, kind="stable")
     parts = _with_playback(Parts(files, found, truth), footage, seen.playback)
     if seen.embeddings:
         found = replace(found, embeddings=joined_unit_vectors(seen.embeddings, by_frame, reid.model))

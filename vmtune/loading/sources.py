@@ -6,19 +6,21 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from vmtune.errors import InputError
+from vmtune.errors import InputError, notice
 from vmtune.formats.embeddings import unit_vectors
 from vmtune.formats.reading import BoxSource
 from vmtune.formats.registry import Reading
 from vmtune.formats.rows import Kind
 from vmtune.formats.validation import to_tracks
-from vmtune.loading.assembly import SceneFacts
+from vmtune.loading.assembly import ASSUMED_FPS, SceneFacts
 from vmtune.loading.files import SceneFiles
 from vmtune.loading.folder import find_scenes
 from vmtune.loading.footage import gather
+from vmtune.loading.strides import in_own_frames
 from vmtune.scene import Scene, Tracks
 
 SceneSource = str | Path | SceneFiles | Scene
+USUAL_MINUTES = 20
 
 
 def files_or_scenes(given: SceneSource | Sequence[SceneSource]) -> list[SceneFiles | Scene]:
@@ -36,9 +38,20 @@ def load(source: SceneFiles | Scene, *, labels: bool = True, analyse: bool = Tru
         return source if labels or source.labels is None else replace(source, labels=None)
     need_detections = not (source.tracks and source.labels and labels)
     parts = gather(source, labels=labels, need_detections=need_detections, analyse=analyse)
-    files = parts.files
-    last = files.rows(source.tracks, Kind.TRACKS).last_frame if source.tracks and not files.length else 1
-    return parts.scene(last)
+    return parts.scene()
+
+
+def with_usual_budget(source: SceneFiles | Scene) -> SceneFiles | Scene:
+    """Tuning gains little from hours of video, and decoding them would be most of its time."""
+    if isinstance(source, Scene) or source.budget is not None or not (playback := source.skimmed()):
+        return source
+    seconds = playback.length / (source.fps or playback.fps or ASSUMED_FPS)
+    if seconds <= 60 * USUAL_MINUTES:
+        return source
+    notice(
+        f"{source.name}: at most {USUAL_MINUTES} minutes of its footage are used; --budget gives more, or all"
+    )
+    return replace(source, budget=f"{USUAL_MINUTES}min")
 
 
 def one_source(source: SceneSource) -> SceneFiles | Scene:
@@ -76,6 +89,9 @@ def make_scene(
     length: int | None = None,
     object_class: str | None = None,
     boxes: str | None = None,
+    stride: int | None = None,
+    labelled: str | None = None,
+    merge_classes: bool = True,
 ) -> Scene:
     """Make a scene from arrays, data frames or loose files.
 
@@ -87,9 +103,12 @@ def make_scene(
         fps: The frame rate. Default: the format's usual one, or 30.
         size: The image's width and height.
         length: The number of frames. Default: up to the last box.
-        object_class: The one class to keep, by name or number.
+        object_class: The class to keep, by name or number. Several, as in `car,truck`, are tracked as one.
         boxes: The form of both sets of boxes: `xywh`, `xyxy` or `cxcywh`, with an `n` at the end for shares
             of the image's size.
+        stride: The detector saw one frame in so many. Default: told from the boxes.
+        labelled: `all`, or the times that have labels, as in `0-60,2:00-2:30`. Default: told from the boxes.
+        merge_classes: Track as one the classes that the detector gives one object in turn.
 
     Returns:
         The validated scene.
@@ -107,11 +126,16 @@ def make_scene(
         object_class=None if object_class is None else str(object_class),
         detection_reading=reading,
         label_reading=reading,
+        stride=stride,
+        labelled=labelled,
+        merge_classes=merge_classes,
     )
     found = facts.rows(detections, Kind.DETECTIONS)
     if embeddings is not None:
         found = replace(found, embeddings=unit_vectors(embeddings, len(found), "the embeddings"))
-    return facts.assemble(found, None if labels is None else facts.rows(labels, Kind.LABELS))
+    truth = None if labels is None else facts.rows(labels, Kind.LABELS, found)
+    found = in_own_frames(found, truth, length, stride)
+    return facts.examined(facts.assemble(found, truth), found, truth)
 
 
 def read_tracks(

@@ -1,6 +1,6 @@
 """Tracks beside labels: the one matching that the diagnostic measures share, made when first needed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,18 @@ class Comparison:
     fps: float
     criteria: Criteria = Criteria()
     least_iou: float = 0.0
+
+    def __post_init__(self) -> None:
+        if (labelled := self.labels.labelled) is not None:
+            object.__setattr__(self, "tracks", self.tracks.where(labelled[self.tracks.frames]).renumbered())
+
+    def without_gaps(self) -> "Comparison":
+        """The labelled frames as a clip of their own, from which the figures are counted."""
+        if self.labels.labelled is None:
+            return self
+        frames, fps = np.flatnonzero(self.labels.labelled), self.fps / self.labels.stride
+        labels = replace(self.labels.on_frames(frames), labelled=None)
+        return replace(self, labels=labels, tracks=self.tracks.on_frames(frames), fps=fps)
 
     @cached_property
     def overlaps(self) -> Overlaps:

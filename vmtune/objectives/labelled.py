@@ -22,7 +22,7 @@ class LabelledMeasure(Measure):
 
     def count(self, prepared: tuple[Labels, float], tracks: Tracks) -> Counts:
         (labels, fps), family = prepared, FAMILIES[self.family]
-        return family.count(Comparison(labels, tracks, fps, least_iou=family.least_iou))
+        return family.count(Comparison(labels, tracks, fps, least_iou=family.least_iou).without_gaps())
 
     def score(self, counts: Any) -> float:
         # A family's other figures would add a tenth to a short trial.

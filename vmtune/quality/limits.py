@@ -67,7 +67,7 @@ class Diagnosis(NamedTuple):
 def diagnose_tracks(scene: Scene, truth: Labels, tracks: Tracks, unseen: float = 0.0) -> Diagnosis:
     """`truth` is the scene's labels, or else the reference with the share of boxes that it lacks."""
     both = Comparison(truth, tracks, scene.fps, least_iou=0.5)
-    rows, counts = both.label_rows, IdentityCounts.of(both.overlaps)
+    tracks, rows, counts = both.tracks, both.label_rows, IdentityCounts.of(both.overlaps)
     if not len(rows):
         return Diagnosis([], [])
     causes, is_hidden = _likely_causes(scene, truth, rows)
@@ -125,6 +125,9 @@ def _likely_causes(scene: Scene, truth: Labels, rows: Ints) -> tuple[Ints, Flags
     found = scene.detections
     on_detections = Contacts.between(truth.start, truth.boxes, found.start, found.boxes)
     is_missed = on_detections.closest(len(truth), 0.5)[rows] == NONE
+    if scene.detected is not None:
+        is_skipped = ~scene.detected[frames]
+    is_missed &= ~is_skipped
     is_missed |= np.roll(is_missed, 1) & goes_on  # a tracker may need two boxes in a row
     is_shaken = (own_step < np.minimum(step / 2, LEAP)) & (scene.fps > SLOWEST_FPS)
     in_clutter = np.isin(rows, _beside_false_boxes(on_detections, found.scores))

@@ -15,6 +15,7 @@ from vmtune.linking.hindsight.joining import link_doubts
 from vmtune.linking.network import Networks, fitted_networks
 from vmtune.scene import Labels, Scene, Tracks, number_ids
 from vmtune.scene.boxes import number_as_shown
+from vmtune.scene.stepping import Carried, stepped, with_own_classes
 
 LEAST_CHANCE = 0.03
 """Boxes under it cost time, and change no score."""
@@ -32,6 +33,8 @@ class Reference:
 
     @staticmethod
     def of(scene: Scene, networks: Networks | None = None) -> "Reference":
+        if (seen := stepped(scene)) is not scene:
+            return Reference.of(seen, networks).carried_through(scene)
         policy = Policy(LEAST_CHANCE, LEAST_CHANCE, delay=LONGEST_DELAY)
         # A rate so low that the delay is under a frame would leave no history.
         linker = Linker(networks or fitted_networks(), max(scene.fps, 1 / LONGEST_DELAY), policy)
@@ -48,6 +51,14 @@ class Reference:
         likeliest = Labels.of(tracks, (1 + np.tanh(linked.odds / 2)) / 2)
         return Reference(
             likeliest, linked.is_seen, link_doubts(linker.history)[linked.source] * linked.is_seen
+        )
+
+    def carried_through(self, scene: Scene) -> "Reference":
+        boxes = with_own_classes(self.likeliest, scene)
+        carried = Carried.of(boxes, scene, looks_ahead=True)
+        rows, is_stepped = carried.rows, carried.is_stepped
+        return Reference(
+            carried.applied_to(boxes), self.detected[rows] & is_stepped, self.doubt[rows] * is_stepped
         )
 
     def opening(self, length: int) -> "Reference":

@@ -100,11 +100,10 @@ def _tune_each_camera(
                 scorer.workers,
                 {**scorer.references},
             )
+            cameras += carry_out(alone, listener, (fleet, place)).cameras
         except InputError as error:
             plan.broken[camera.name] = f"not tuned on its own: {error}"
             cameras.append(camera)
-        else:
-            cameras += carry_out(alone, listener, (fleet, place)).cameras
     return cameras
 
 

@@ -12,6 +12,7 @@ from vmtune.events.scenes import EventFiles
 from vmtune.footage.options import COLOUR
 from vmtune.footage.store import key_of
 from vmtune.loading import SceneFiles
+from vmtune.loading.sources import with_usual_budget
 from vmtune.objectives.function import FunctionMeasure
 from vmtune.objectives.goal import ClipCounts, Goal
 from vmtune.runs.candidates import TrackerChoice
@@ -19,6 +20,7 @@ from vmtune.runs.header import RunHeader
 from vmtune.runs.options import Options
 from vmtune.runs.provenance import Provenance
 from vmtune.scene import Scene
+from vmtune.scene.checks import label_misfit
 from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip
 from vmtune.search.scoring import Scorer
@@ -73,7 +75,9 @@ def plan_run(
     """
     asked = TrackerChoice.of(options)
     sources = [
-        source_for(asked.start, source_for(asked.baseline, source)) if index in names else source
+        with_usual_budget(source_for(asked.start, source_for(asked.baseline, source)))
+        if index in names
+        else source
         for index, source in enumerate(sources)
     ]
     unlabelled = sum(sources[index].labels is None for index in names)
@@ -140,8 +144,10 @@ def _summaries(
     for index, name in names.items():
         source = scorer.sources[index]
         try:
+            if (scene := scorer.scene(index)).labels is not None and (problem := label_misfit(scene)):
+                raise InputError(f"{name}: {problem}")
             events = scorer.events.found_for(source) if scorer.needs_events else None
-            yield summarise(index, name, source, scorer.scene(index), labels=labels, events=events)
+            yield summarise(index, name, source, scene, labels=labels, events=events)
         except (InputError, OSError) as error:
             broken[name] = describe(error)
 

@@ -2,13 +2,35 @@
 
 from contextlib import suppress
 
+from vmtune.errors import InputError
+from vmtune.objectives.goal import Trial
 from vmtune.quality.assessment import estimated_diagnosis
 from vmtune.quality.limits import Limit, diagnose_tracks
 from vmtune.runs.planning import Plan
+from vmtune.scene.checks import doubts_about, lack_of_overlap
 from vmtune.trackers import Tracker, TrackerFailure
 
 MOST_BOXES = 60_000
 """Of one scene."""
+ABOUT_NOTHING = 3.0
+
+
+def refuse_hopeless(plan: Plan, trials: list[Trial]) -> None:
+    """Where nothing tracks, the fault is in the input, and a verdict would hide that."""
+    measure, best = plan.scorer.goal.objective, max(trial.score for trial in trials)
+    if not plan.scorer.goal.is_in_points or abs(best) >= ABOUT_NOTHING:
+        return
+    scene = plan.scorer.cut(plan.scenes[0].whole)
+    causes = [
+        *filter(None, [plan.candidates[0].needs_overlap and lack_of_overlap(scene)]),
+        *reversed([*doubts_about(scene)]),
+    ]
+    if measure.name.endswith("mota") and not causes:  # false boxes can cancel many right ones
+        return
+    causes.append("check that the detections and any labels are of one video, and that --fix leaves room")
+    raise InputError(
+        f"every trial scores about 0 on {scene.name}, and the best {best:.1f} {measure.title}: {causes[0]}"
+    )
 
 
 def limits_of(plan: Plan, tracker: Tracker) -> dict[str, list[Limit]]:

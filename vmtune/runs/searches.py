@@ -1,6 +1,6 @@
 """A search for each fold and tracker, and one on everything, which is the run's Optuna study."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -9,6 +9,7 @@ from vmtune.objectives.goal import Trial, total
 from vmtune.objectives.labelled import LabelledMeasure
 from vmtune.runs.folder import JOURNAL, SCORE_LOG
 from vmtune.runs.planning import Plan
+from vmtune.runs.remedies import refuse_hopeless
 from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip
 from vmtune.search.idle_changes import without_idle_changes
@@ -49,6 +50,7 @@ def search(plan: Plan, advance: Callable[[int], None]) -> tuple[CrossValidation,
         advance(len(batch))
 
     run_searches([one for own in searchers for one in own], ScoreLog(folder and folder / SCORE_LOG), on_batch)
+    refuse_hopeless(plan, trials)
     winners = [[searcher.pick for searcher in own] for own in searchers]
     winners[-1] = [
         replace(winner, tracker=without_idle_changes(winner.tracker, searcher.objective))
@@ -82,16 +84,25 @@ def stored_study(plan: Plan) -> StoredStudy:
 
 def _objectives(plan: Plan, parts: Sequence[Sequence[Clip]]) -> Iterator[list[Objective]]:
     scorer = plan.scorer
-    to_beat = scorer.counts(chain(*parts), [plan.baseline], scorer.goal.searched)
+    to_beat = scorer.counts(_as_searched(plan, chain(*parts)), [plan.baseline], scorer.goal.searched)
     profiles = {scene.whole: scene.profile for scene in plan.scenes}
     frames = sum(map(scorer.busy_frames, profiles))
     for clips in parts:
         for clip in {*clips} - profiles.keys():  # even the ranges come from the training part alone
             profiles[clip] = Profile.for_search(clip.cut_from(scorer.scene(clip.scene)))
         profile = Profile.pooled([profiles[clip] for clip in clips])
-        counts = total(to_beat[clip][0] for clip in clips)
+        searched = _as_searched(plan, clips)
+        counts = total(to_beat[clip][0] for clip in searched)
         spaces = (_space(plan, candidate, profile, clips) for candidate in plan.candidates)
-        yield [Objective.on_clips(scorer, clips, space, counts, frames) for space in spaces]
+        yield [Objective.on_clips(scorer, searched, space, counts, frames) for space in spaces]
+
+
+def _as_searched(plan: Plan, clips: Iterable[Clip]) -> list[Clip]:
+    """Searches use all the footage of a scene that is partly labelled. Their picks are tested on the labels alone."""
+    goal = plan.scorer.goal
+    is_completed = goal.is_in_points and goal.objective.needs_labels
+    partial = {scene.whole.scene for scene in plan.scenes if is_completed and scene.is_partly_labelled}
+    return [clip._replace(is_completed=clip.scene in partial) for clip in clips]
 
 
 def _space(plan: Plan, candidate: Tracker, profile: Profile, clips: Sequence[Clip]) -> Space:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from vmtune.arrays import Flags, Floats, Ints, Vectors
 
-_NOT_COLUMNS = {"start", "ids", "min_height", "class_names"}
+_NOT_COLUMNS = {"start", "ids", "min_height", "class_names", "labelled"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,8 +33,8 @@ class Boxes:
         start = np.concatenate([[0], np.cumsum(np.bincount(frames, minlength=length))])
         unsorted = cls(start=start, **values)
         if (np.diff(frames) >= 0).all():
-            return unsorted._take(slice(None), start)
-        return unsorted._take(np.argsort(frames, kind="stable"), start)
+            return unsorted.taken(slice(None), start)
+        return unsorted.taken(np.argsort(frames, kind="stable"), start)
 
     def __len__(self) -> int:
         return len(self.boxes)
@@ -54,19 +54,32 @@ class Boxes:
     def most_in_a_frame(self) -> int:
         return int(np.diff(self.start).max(initial=0))
 
+    @property
+    def filled_frames(self) -> Ints:
+        return np.flatnonzero(np.diff(self.start))
+
     def rows_of(self, frame: int) -> slice:
         return slice(self.start[frame], self.start[frame + 1])
 
     def where(self, keep: Flags) -> Self:
         rows = np.flatnonzero(keep)
-        return self._take(rows, np.searchsorted(rows, self.start))
+        return self.taken(rows, np.searchsorted(rows, self.start))
 
     def clip(self, first: int, stop: int) -> Self:
         """Return frames `first` to `stop - 1` as a clip of their own."""
         start = self.start[first : stop + 1]
-        return self._take(slice(start[0], start[-1]), start - start[0])
+        return self.taken(slice(start[0], start[-1]), start - start[0])
 
-    def _take(self, rows: Ints | slice, start: Ints) -> Self:
+    def on_frames(self, frames: Ints) -> Self:
+        """Return these frames, which must rise, as a clip of their own."""
+        counts = self.start[frames + 1] - self.start[frames]
+        start = np.append(0, np.cumsum(counts))
+        if start[-1] == len(self):
+            return replace(self, start=start)
+        return self.taken(np.arange(start[-1]) + np.repeat(self.start[frames] - start[:-1], counts), start)
+
+    def taken(self, rows: Ints | slice, start: Ints) -> Self:
+        """Return these rows, as the frames that `start` makes of them."""
         columns = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _NOT_COLUMNS}
         taken: dict[str, Any] = {
             name: np.ascontiguousarray(column[rows]) for name, column in columns.items() if column is not None
@@ -114,6 +127,10 @@ class Tracks(Boxes):
     source: Ints | None = None
     """The detection behind each row, or -1 for a predicted box, where the tracker tells."""
 
+    def renumbered(self) -> Self:
+        """Forget the ids that no row has."""
+        return replace(self, **number_ids(self.ids[self.identity]))
+
 
 class Role(IntEnum):
     """What a label row means for scoring."""
@@ -133,6 +150,8 @@ class Labels(Tracks):
     """The chance that the box is a real object: 1 for true labels."""
     min_height: float = -np.inf
     """Unmatched tracks no taller than this are not counted."""
+    labelled: Flags | None = None
+    """The frames that somebody labelled, or None for all. The others are not scored."""
 
     @classmethod
     def of(cls, tracks: Tracks, weights: Floats | None = None) -> "Labels":
@@ -142,6 +161,34 @@ class Labels(Tracks):
             roles=np.full(len(tracks), Role.SCORED, np.int8),
             weights=np.ones(len(tracks)) if weights is None else weights,
         )
+
+    @cached_property
+    def stride(self) -> float:
+        """The usual number of frames from one labelled frame to the next."""
+        steps = np.diff(np.flatnonzero(self.labelled)) if self.labelled is not None else ()
+        return float(np.median(steps)) if len(steps) else 1.0
+
+    def clip(self, first: int, stop: int) -> Self:
+        return replace(super().clip(first, stop), labelled=flags_at(self.labelled, slice(first, stop)))
+
+    def on_frames(self, frames: Ints) -> Self:
+        return replace(super().on_frames(frames), labelled=flags_at(self.labelled, frames))
+
+
+def flags_at(flags: Flags | None, frames: Ints | slice) -> Flags | None:
+    return None if flags is None else flags[frames]
+
+
+def runs_of(flags: Flags) -> list[tuple[int, int]]:
+    """Each run of marked frames, as its first and the one after its last."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return [*zip(edges[::2], edges[1::2])]
+
+
+def spread(counts: Ints) -> tuple[Ints, Ints]:
+    """For groups of these sizes, each member's group and its place in it."""
+    group = np.repeat(np.arange(len(counts)), counts)
+    return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
 
 
 def centres(boxes: Floats) -> Floats:

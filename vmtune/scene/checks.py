@@ -5,14 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints, as_floats, blocks
-from vmtune.scene.boxes import Boxes, Detections, Labels, Role
-from vmtune.scene.overlap import ious
+from vmtune.arrays import Floats, as_floats, blocks
+from vmtune.scene.alignment import misfit
+from vmtune.scene.boxes import Detections, Labels, Role, Tracks
+from vmtune.scene.overlap import FRAMES, boxes_in, ious, thinned
 from vmtune.scene.scene import Scene
+from vmtune.scene.stepping import stepped
 
-FRAMES = 30
-MOST_BOXES = 200
-"""No more boxes than this are compared in one frame."""
 LABELS = 600
 LEAST_GAIN = 0.002
 LEAST_MATCHED = 0.1
@@ -22,10 +21,12 @@ LEAST_TOLD_APART = 0.65
 """How often an object must look more like itself than like its neighbour. Chance is 0.5."""
 LEAST_PAIRS = 20
 LEAST_FEATURES = 4
+LEAST_OVERLAPPING = 0.2
 
 
 def doubts_about(scene: Scene) -> Iterator[str]:
     """Yield one line for each thing that would spoil a tuning."""
+    whole, scene = scene, stepped(scene)
     found = scene.detections
     if not len(found):
         yield "there are no detections, so every object is missed"
@@ -34,19 +35,31 @@ def doubts_about(scene: Scene) -> Iterator[str]:
     yield from _placement(found, scene.size)
     yield from _embeddings(found)
     if scene.labels is not None:
-        yield from _agreement(found, scene.labels)
+        yield from [problem] if (problem := label_misfit(whole)) else _agreement(found, scene.labels)
 
 
-def _spread(frames: Ints, count: int = FRAMES) -> Ints:
-    return frames[:: len(frames) // count + 1]
+def label_misfit(scene: Scene, tracks: Tracks | None = None) -> str | None:
+    """Of the tracks, or else of the detections."""
+    labels, (seen, what) = (
+        scene.require_labels(),
+        (scene.detections, "detections") if tracks is None else (tracks, "tracks"),
+    )
+    return misfit(seen, labels.where(labels.roles == Role.SCORED), what, scene.fps)
 
 
-def _filled_frames(rows: Boxes) -> Ints:
-    return np.flatnonzero(np.diff(rows.start))
-
-
-def _boxes_of(rows: Boxes, frame: int) -> Floats:
-    return rows.boxes[rows.rows_of(frame)][:MOST_BOXES]
+def lack_of_overlap(scene: Scene) -> str | None:
+    found = stepped(scene).detections
+    counts = np.diff(found.start)
+    overlaps = [
+        ious(boxes_in(found, frame), boxes_in(found, frame + 1)).max(axis=1)
+        for frame in thinned(np.flatnonzero((counts[:-1] > 0) & (counts[1:] > 0)), 2 * FRAMES)
+    ]
+    if len(overlaps) < 5 or (share := (np.concatenate(overlaps) > 0.05).mean()) >= LEAST_OVERLAPPING:
+        return None
+    return (
+        f"{share:.0%} of the boxes overlap one in the next frame, and most trackers link only boxes that do: "
+        "use adaptive, or detect on more frames"
+    )
 
 
 def _scores(scores: Floats) -> Iterator[str]:
@@ -58,13 +71,13 @@ def _scores(scores: Floats) -> Iterator[str]:
 
 
 def _placement(found: Detections, size: tuple[int, int] | None) -> Iterator[str]:
-    frames = _filled_frames(found)
+    frames = found.filled_frames
     if frames[-1] + 1 <= 0.55 * found.length:
         yield (
             f"the detections end at frame {frames[-1] + 1} of {found.length}; "
-            "a detector that skips frames, as with vid_stride, may number only those it keeps"
+            "if the detector skipped frames and numbered only those that it kept, give --stride"
         )
-    sample = [_boxes_of(found, frame) for frame in _spread(frames)]
+    sample = [boxes_in(found, frame) for frame in thinned(frames)]
     boxes = np.vstack(sample)
     if sum(len({box.tobytes() for box in own}) for own in sample) <= 0.6 * len(boxes):
         yield "many boxes stand twice in their frame; the file may have been appended to twice"
@@ -85,8 +98,8 @@ def _embeddings(found: Detections) -> Iterator[str]:
     # A box and the one that it clearly overlaps in the next frame are nearly always one object.
     wins: list[float] = []
     counts = np.diff(found.start)
-    for frame in _spread(np.flatnonzero((counts[:-1] > 0) & (counts[1:] > 1))):
-        overlap = ious(_boxes_of(found, frame), _boxes_of(found, frame + 1))
+    for frame in thinned(np.flatnonzero((counts[:-1] > 0) & (counts[1:] > 1))):
+        overlap = ious(boxes_in(found, frame), boxes_in(found, frame + 1))
         rows = np.flatnonzero((overlap.max(axis=1) > 0.5) & (overlap.min(axis=1) < 0.1))
         own, later = (
             as_floats(vectors[found.start[frame] + rows]),
@@ -104,11 +117,11 @@ def _embeddings(found: Detections) -> Iterator[str]:
 
 def _agreement(found: Detections, labels: Labels) -> Iterator[str]:
     scored = labels.where(labels.roles == Role.SCORED)
-    frames = _filled_frames(scored)
+    frames = scored.filled_frames
     if not len(frames):
         return
     count = int(np.clip(LABELS * len(frames) / len(scored), FRAMES, 5 * FRAMES))
-    earlier, level, later = np.hstack([_best_overlaps(found, scored, f) for f in _spread(frames, count)])
+    earlier, level, later = np.hstack([_best_overlaps(found, scored, f) for f in thinned(frames, count)])
     barely = (matched := (level >= 0.5).mean()) < LEAST_MATCHED
     for which, shifted in (("previous", earlier), ("next", later)):
         # A missed object says nothing about timing, unless objects move so fast that all seem missed.
@@ -128,5 +141,5 @@ def _agreement(found: Detections, labels: Labels) -> Iterator[str]:
 def _best_overlaps(found: Detections, labels: Labels, frame: int) -> Floats:
     """Return each label's best overlap with a detection of the previous frame, of its own, and of the next."""
     start = found.start[np.clip(np.arange(frame - 1, frame + 3), 0, found.length)]
-    overlap = ious(_boxes_of(labels, frame), found.boxes[start[0] : start[-1]])
+    overlap = ious(boxes_in(labels, frame), found.boxes[start[0] : start[-1]])
     return np.array([overlap[:, a:b].max(axis=1, initial=0) for a, b in pairwise(start - start[0])])

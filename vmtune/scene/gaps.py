@@ -24,15 +24,7 @@ def with_short_gaps(scene: Scene, warmup_frames: int) -> Scene:
     """The frames that stay keep their times."""
     if scene.length <= LONGEST_EMPTY or len(kept := kept_frames(scene, warmup_frames)) == scene.length:
         return scene
-    edges = np.append(kept, scene.length)
-    return replace(
-        scene,
-        detections=replace(scene.detections, start=scene.detections.start[edges]),
-        labels=None if scene.labels is None else replace(scene.labels, start=scene.labels.start[edges]),
-        camera_motion=None if scene.camera_motion is None else scene.camera_motion[kept],
-        frame_times=edges / scene.fps if scene.frame_times is None else scene.frame_times[edges],
-        footage=None,
-    )
+    return scene.on_frames(kept)
 
 
 def with_gaps_restored(tracks: Tracks, kept: Ints, length: int) -> Tracks:

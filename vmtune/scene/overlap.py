@@ -2,7 +2,20 @@
 
 import numpy as np
 
-from vmtune.arrays import Floats
+from vmtune.arrays import Floats, Ints
+from vmtune.scene.boxes import Boxes
+
+FRAMES = 30
+MOST_BOXES = 200
+"""No more boxes than this are compared in one frame."""
+
+
+def thinned(frames: Ints, count: int = FRAMES) -> Ints:
+    return frames[:: len(frames) // count + 1]
+
+
+def boxes_in(rows: Boxes, frame: int) -> Floats:
+    return rows.boxes[rows.rows_of(frame)][:MOST_BOXES]
 
 
 def shared_areas(a: Floats, b: Floats) -> Floats:

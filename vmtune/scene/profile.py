@@ -9,6 +9,7 @@ from vmtune.arrays import Floats, as_floats
 from vmtune.scene.boxes import Detections
 from vmtune.scene.measurements import LEAST_TOP, longest_absence, measure
 from vmtune.scene.scene import Scene
+from vmtune.scene.stepping import stepped
 
 LEVELS = np.linspace(0, 1, 101)
 NEGATIVE_SAMPLES = 2000
@@ -34,6 +35,7 @@ class Profile:
 
     @staticmethod
     def of(scene: Scene) -> "Profile":
+        scene = stepped(scene)
         scores = scene.detections.scores if len(scene.detections) else np.ones(1)
         below_top = scores[scores < scores.max()]
         return Profile(
@@ -50,7 +52,7 @@ class Profile:
 
     @staticmethod
     def for_search(scene: Scene) -> "Profile":
-        plain = Profile.of(scene)
+        plain, scene = Profile.of(scene), stepped(scene)
         return replace(
             plain, longest_absence=longest_absence(scene), measurements=measure(scene, plain.score_scale)
         )

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from vmtune.arrays import Floats
+from vmtune.arrays import Flags, Floats, Ints
 from vmtune.errors import InputError
 from vmtune.kernels.appearance import Appearance
-from vmtune.scene.boxes import Detections, Labels
+from vmtune.scene.boxes import Detections, Labels, flags_at
 
 NOTABLE_SHIFT = 0.05
 OFTEN = 0.02
@@ -33,8 +33,13 @@ class Scene:
         frame_times: For uneven footage, the seconds from the first frame to each frame, and then to the end
             of the last. None means that frames are `1 / fps` apart.
         fps_is_assumed: Whether nothing stated the frame rate.
-        object_class: The one class that was kept, if the user chose one.
-        detection_class: That class in the detections, where they call it something else.
+        object_class: The class that was kept, if the user chose one, or several with commas between them.
+        detection_class: The same in the detections, where they call it something else.
+        main_classes: The classes that tuning kept, where the user chose none.
+        merged_classes: Groups of class numbers that are tracked as one.
+        stride: The mean number of frames from one that the detector saw to the next.
+        detected: Those frames, or None for all. Trackers step on them alone.
+        used: The frames that `--start`, `--end` and `--budget` leave, or None for all. The others have no boxes.
 
     Example:
         >>> scene = vmtune.load_scene("scenes/gate")
@@ -53,6 +58,11 @@ class Scene:
     fps_is_assumed: bool = False
     object_class: str | None = None
     detection_class: str | None = None
+    main_classes: tuple[str, ...] = ()
+    merged_classes: tuple[tuple[int, ...], ...] = ()
+    stride: float = 1.0
+    detected: Flags | None = None
+    used: Flags | None = None
 
     def __post_init__(self) -> None:
         if self.camera_motion is not None and self.camera_motion.shape != (self.length, 2, 3):
@@ -117,10 +127,30 @@ class Scene:
 
     def clip(self, first: int, stop: int) -> "Scene":
         """Return frames `first` to `stop - 1` as a scene of their own, whose time starts at 0."""
-        labels = None if self.labels is None else self.labels.clip(first, stop)
-        motion = None if self.camera_motion is None else self.camera_motion[first:stop]
-        detections = self.detections.clip(first, stop)
         times = None if self.frame_times is None else self.frame_times[first : stop + 1] - self.time_at(first)
         return replace(
-            self, detections=detections, labels=labels, footage=None, camera_motion=motion, frame_times=times
+            self,
+            detections=self.detections.clip(first, stop),
+            labels=None if self.labels is None else self.labels.clip(first, stop),
+            frame_times=times,
+            **self._of_frames(slice(first, stop)),
         )
+
+    def on_frames(self, frames: Ints) -> "Scene":
+        """Return these frames as a scene of their own. They keep their times, but for the first."""
+        edges = np.concatenate([[0], frames[1:], [self.length]])
+        return replace(
+            self,
+            detections=self.detections.on_frames(frames),
+            labels=None if self.labels is None else self.labels.on_frames(frames),
+            frame_times=edges / self.fps if self.frame_times is None else self.frame_times[edges],
+            **self._of_frames(frames),
+        )
+
+    def _of_frames(self, frames: Ints | slice) -> dict[str, Any]:
+        return {
+            "footage": None,
+            "camera_motion": None if self.camera_motion is None else self.camera_motion[frames],
+            "detected": flags_at(self.detected, frames),
+            "used": flags_at(self.used, frames),
+        }

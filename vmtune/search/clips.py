@@ -24,6 +24,8 @@ class Clip(NamedTuple):
     stop: int
     warmup_frames: int = 0
     """The frames before `first` that are tracked but not scored, so that no setting pays for starting cold."""
+    is_completed: bool = False
+    """Whether the reference fills in the frames that nobody labelled."""
 
     def cut_from(self, scene: Scene) -> Scene:
         """The result begins with the warm-up."""
@@ -99,4 +101,4 @@ def _after_warmup(tracks: Tracks, scene: Scene, frames: int) -> Tracks:
         return tracks
     kept = tracks.clip(frames, tracks.length)
     source = None if kept.source is None else np.maximum(kept.source - scene.detections.start[frames], NONE)
-    return replace(kept, source=source, **number_ids(kept.ids[kept.identity]))
+    return replace(kept, source=source).renumbered()

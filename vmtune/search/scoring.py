@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from operator import attrgetter
@@ -15,7 +15,9 @@ from vmtune.loading.sources import load
 from vmtune.objectives.goal import ClipCounts, Goal
 from vmtune.objectives.measure import Measure
 from vmtune.quality import Reference
+from vmtune.quality.completion import completed_labels
 from vmtune.scene import Scene
+from vmtune.scene.classes import with_main_classes
 from vmtune.scene.gaps import with_short_gaps
 from vmtune.search import clips as tasks
 from vmtune.search.clips import Clip
@@ -73,7 +75,8 @@ class Scorer:
 
     def cut(self, clip: Clip, *, every_frame: bool = False) -> Scene:
         scene = clip.cut_from(self.scene(clip.scene))
-        return scene if every_frame else with_short_gaps(scene, clip.warmup_frames)
+        scene = scene if every_frame else with_short_gaps(scene, clip.warmup_frames)
+        return replace(scene, labels=completed_labels(scene)) if clip.is_completed else scene
 
     def busy_frames(self, clip: Clip) -> int:
         """The length by which a total, such as id switches, is scaled from a clip to all the footage."""
@@ -135,7 +138,7 @@ class Scorer:
         return Batch(self.workers, futures)
 
     def _load(self, source: SceneFiles | Scene) -> Scene:
-        scene = load(source, labels=self.needs_labels)
+        scene = with_main_classes(load(source, labels=self.needs_labels))
         return self.events.found_for(source).attach(scene) if self.needs_events else scene
 
     def _is_resident(self, index: int) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from vmtune.arrays import as_floats
 from vmtune.errors import InputError
 from vmtune.scene import Scene, Tracks, number_ids
+from vmtune.scene.stepping import restored, stepped
 from vmtune.targets import LIBRARIES
 from vmtune.targets.base import TargetTracker
 
@@ -29,6 +30,8 @@ class Agreement:
 
 def library_tracks(tracker: TargetTracker, config: Path, scene: Scene) -> Tracks:
     """What the installed library makes of the scene with this config file."""
+    if (seen := stepped(scene)) is not scene:
+        return restored(library_tracks(tracker, config, seen), scene)
     found, switched_off = scene.detections, {name: tracker.unmodelled[name][0] for name in tracker.left_out()}
     corners = np.hstack([found.boxes[:, :2], found.boxes[:, :2] + found.boxes[:, 2:]])
     embeddings = (

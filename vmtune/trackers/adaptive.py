@@ -30,6 +30,7 @@ from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.teaching import learn_conventions
 from vmtune.scene import Scene, Tracks
 from vmtune.scene.boxes import number_as_shown
+from vmtune.scene.stepping import stepped
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.core.live import (
     Live,
@@ -60,7 +61,7 @@ class Adaptive(Tracker):
     """Measures the scene as it runs, and corrects its ids as evidence grows."""
 
     name = "adaptive"
-    gains_from_footage = True
+    gains_from_footage, needs_overlap = True, False
     learned = ("calibration", "conventions")
 
     min_confidence: Annotated[Share, Search(LEAST_SEARCHED, 0.8)] = USUAL.min_confidence
@@ -82,11 +83,17 @@ class Adaptive(Tracker):
         return AdaptiveEngine(fitted_networks(), policy, self.calibration, self.conventions)
 
     def calibrated_on(self, scene: Scene) -> Self:
-        return self.changed(calibration=self.make_engine().calibration_after(scene))
+        return self.changed(calibration=self.make_engine().calibration_after(stepped(scene)))
 
     def taught_by(self, scenes: Iterable[Scene]) -> Self:
         engine = self.make_engine()
-        return self.changed(conventions=learn_conventions(scenes, engine.networks, engine.policy))
+        return self.changed(
+            conventions=learn_conventions(map(stepped, scenes), engine.networks, engine.policy)
+        )
+
+    @property
+    def is_offline(self) -> bool:
+        return self.delay >= LONGEST_DELAY
 
     @property
     def reads_scores(self) -> bool:

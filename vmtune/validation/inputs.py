@@ -36,6 +36,7 @@ class Input(Record):
     events: EventFiles | None = None
     """The event files, where the run read any."""
     embedder: dict[str, Any] | None = None
+    main_classes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ class SceneSummary:
     signature: Floats
     occupancy: Occupancy
     conditions: Conditions
+    is_partly_labelled: bool
 
 
 def summarise(
@@ -84,6 +86,7 @@ def summarise(
         traits=traits_of(scene),
         events=events,
         embedder=scene.embedder,
+        main_classes=scene.main_classes,
     )
     return SceneSummary(
         record,
@@ -92,7 +95,13 @@ def summarise(
         signature_of(scene),
         Occupancy.of(scene),
         Conditions.of(scene),
+        _is_partly_labelled(scene),
     )
+
+
+def _is_partly_labelled(scene: Scene) -> bool:
+    labelled = scene.labels.labelled if scene.labels is not None else None
+    return labelled is not None and not labelled[scene.detections.filled_frames].all()
 
 
 def _hash_files(source: SceneFiles, scene: Scene, *, labels: bool) -> dict[str, str]:
@@ -114,7 +123,8 @@ def _hash_files(source: SceneFiles, scene: Scene, *, labels: bool) -> dict[str, 
 def _hash_rows(rows: Boxes) -> str:
     digest = hashlib.sha256()
     for field in (field for field in fields(rows) if field.name != "class_names"):
-        value = getattr(rows, field.name)
+        if (value := getattr(rows, field.name)) is None and field.name == "labelled":
+            continue
         digest.update(
             np.ascontiguousarray(value).data if isinstance(value, np.ndarray) else repr(value).encode()
         )

@@ -30,11 +30,12 @@ class Occupancy:
         frames = np.unique(
             scene.detections.frames if labels is None else labels.frames[labels.roles == Role.SCORED]
         )
-        breaks = np.flatnonzero(np.diff(frames) > BRIEF_FRAMES)
+        brief = max(BRIEF_FRAMES, 2 * (scene.stride if labels is None else labels.stride))
+        breaks = np.flatnonzero(np.diff(frames) > brief)
         firsts, stops = np.append(frames[:1], frames[breaks + 1]), np.append(frames[breaks], frames[-1:]) + 1
         starts = np.append(0, stops)
         lengths = np.append(firsts, scene.length) - starts
-        is_long = (lengths >= max(BRIEF_FRAMES, LONG_SHARE * (stops - firsts).sum())) & bool(len(frames))
+        is_long = (lengths >= max(brief, LONG_SHARE * (stops - firsts).sum())) & bool(len(frames))
         starts, lengths = starts[is_long], lengths[is_long]
         positions = (starts - np.cumsum(lengths) + lengths) / (scene.length - lengths.sum())
         return Occupancy(

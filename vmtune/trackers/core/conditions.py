@@ -8,9 +8,10 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt
 
 from vmtune.arrays import Flags
-from vmtune.errors import InputError
-from vmtune.formats.classes import Scheme
+from vmtune.errors import InputError, notice
+from vmtune.formats.classes import Scheme, names_in, unless_all
 from vmtune.scene import Scene
+from vmtune.scene.classes import of_classes
 from vmtune.trackers.ranges import PARAMETERS, Choice, Heights, Search, Seconds
 
 ENOUGH_BOXES = 100
@@ -54,6 +55,11 @@ class Conditions(BaseModel):
     detection_class: str | None = None
     class_number: int | None = None
     """The detector's number for that class, by which a live tracker knows it."""
+    main_classes: tuple[str, ...] = ()
+    """Those that tuning kept, where the user chose none."""
+    class_numbers: tuple[int, ...] = ()
+    """As `class_number`, where there are several."""
+    merged_classes: tuple[tuple[int, ...], ...] = ()
     fps: Annotated[tuple[Positive, ...], _ONE_OR_MORE] = ()
     sizes: tuple[tuple[PositiveInt, PositiveInt], ...] = ()
     scores: tuple[ScoreRange, ...] = ()
@@ -62,14 +68,18 @@ class Conditions(BaseModel):
 
     @staticmethod
     def of(scene: Scene) -> "Conditions":
-        found, is_chosen = scene.detections, bool(scene.object_class or scene.detection_class)
-        has_number = is_chosen and found.classes is not None and len(found) and not np.ptp(found.classes)
+        found, object_class = scene.detections, unless_all(scene.object_class)
+        is_chosen = unless_all(scene.detection_class or object_class) or scene.main_classes
+        numbers = np.unique(found.classes).tolist() if is_chosen and found.classes is not None else []
         ends = (found.scores.min(), found.scores.max()) if len(found) else ()
         return Conditions(
-            object_class=scene.object_class,
-            detection_class=scene.detection_class,
-            class_number=int(found.classes[0]) if has_number else None,  # type: ignore[index]
-            fps=() if scene.fps_is_assumed else (scene.fps,),
+            object_class=object_class,
+            detection_class=unless_all(scene.detection_class),
+            class_number=numbers[0] if len(numbers) == 1 else None,
+            main_classes=scene.main_classes,
+            class_numbers=numbers if numbers[1:] else (),
+            merged_classes=scene.merged_classes,
+            fps=() if scene.fps_is_assumed else (scene.fps / scene.stride,),
             sizes=(scene.size,) if scene.size else (),
             scores=(ScoreRange(*(float(f"{end:.4g}") for end in ends)),) if ends else (),
             embedder=scene.embedder,
@@ -87,8 +97,19 @@ class Conditions(BaseModel):
             alike = [own, *(scale for scale in scales if scale.fits(own, np.inf))]
             scales = [scale for scale in scales if scale not in alike]
             scales.append(ScoreRange(min(one.low for one in alike), max(one.high for one in alike)))
+
+        def united(own: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
+            return tuple(sorted({one for part in own for one in part})) if all(own) else ()
+
+        numbers = united([part.kept_numbers for part in parts])
+        is_listed = numbers[1:] and all(
+            part.main_classes or "," in (part.chosen_class or "") for part in parts
+        )
         return Conditions(
             **{name: shared(name) for name in ("object_class", "detection_class", "class_number")},
+            main_classes=united([part.main_classes for part in parts]),
+            class_numbers=numbers if is_listed else (),
+            merged_classes=tuple(dict.fromkeys(group for part in parts for group in part.merged_classes)),
             fps=tuple(sorted({fps for part in parts for fps in part.fps})),
             sizes=tuple(sorted({size for part in parts for size in part.sizes})),
             scores=tuple(scales),
@@ -99,12 +120,13 @@ class Conditions(BaseModel):
     def chosen_class(self) -> str | None:
         return self.object_class or self.detection_class
 
+    @property
+    def kept_numbers(self) -> tuple[int, ...]:
+        return self.class_numbers if self.class_number is None else (self.class_number,)
+
     def check_class(self, now: "Conditions") -> None:
-        if (
-            self.object_class
-            and now.object_class
-            and Scheme({-1: self.object_class}).number(now.object_class) != -1
-        ):
+        tuned = Scheme({-number: name for number, name in enumerate(names_in(self.object_class or ""), 1)})
+        if tuned.names and now.object_class and {*tuned.chosen(now.object_class)} != tuned.names.keys():
             raise InputError(
                 f"the settings were tuned for the class {self.object_class}, not for {now.object_class}: tune again, "
                 "or, if the detections only call it something else, say so with --detection-class"
@@ -113,14 +135,28 @@ class Conditions(BaseModel):
     def rows_of_class(self, scene: Scene) -> Flags | None:
         """Mark the detections of the tuned class, or give None where there is nothing to leave out."""
         found, wanted = scene.detections, self.detection_class or self.object_class
-        if wanted is None or found.classes is None or scene.object_class or scene.detection_class:
+        if found.classes is None or scene.object_class or scene.detection_class or scene.main_classes:
             return None
-        number = Scheme(found.class_names).number(wanted) if found.class_names else self.class_number
-        if number is None:
+        if wanted is None:
+            return self._rows_of_main_classes(scene) if self.main_classes else None
+        numbers = Scheme(found.class_names).chosen(wanted) if found.class_names else self.kept_numbers
+        if not numbers:
             raise InputError(
                 f"the settings were tuned for the class {wanted}, which {scene.name} does not name"
             )
-        return found.classes == number
+        return np.isin(found.classes, numbers)
+
+    def _rows_of_main_classes(self, scene: Scene) -> Flags:
+        found = scene.detections
+        kept = of_classes(
+            found, self.main_classes if found.class_names else tuple(map(str, self.kept_numbers))
+        )
+        if not kept.all():
+            notice(
+                f"the settings were tuned for {', '.join(self.main_classes)}, so the other classes of "
+                f"{scene.name} are left out; --class all keeps them"
+            )
+        return kept
 
     def score_conflict(self, now: "Conditions") -> InputError | None:
         for seen in now.scores if self.scores else ():

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vmtune.arrays import NONE, Ints
+from vmtune.scene.stepping import merged
 from vmtune.trackers.core.conditions import Conditions, ScoreRange
 from vmtune.trackers.core.live import Live, Shown, checked_classes, checked_frame
 
@@ -48,13 +49,15 @@ class Stream:
             camera_motion: The 2x3 similarity from the last frame to this one, for `follow_camera`.
         """
         rows = None
-        if classes is not None and self._tuned_for.class_number is not None:
+        if classes is not None and self._tuned_for.kept_numbers:
             boxes, scores = checked_frame(boxes, scores)
             classes = checked_classes(classes, len(boxes))
-            rows = np.flatnonzero(classes == self._tuned_for.class_number)
+            rows = np.flatnonzero(np.isin(classes, self._tuned_for.kept_numbers))
             if np.shape(embeddings)[:1] == (len(boxes),):  # type: ignore[arg-type]
                 embeddings = np.asarray(embeddings)[rows]
             boxes, scores, classes = boxes[rows], scores[rows], classes[rows]
+        if classes is not None and self._tuned_for.merged_classes:
+            classes = merged(checked_classes(classes, np.size(classes)), self._tuned_for.merged_classes)
         if self._watches:
             self._check_scale(checked_frame(boxes, scores)[1])
         shown = self._live.update(boxes, scores, embeddings, classes, camera_motion)

@@ -14,6 +14,7 @@ from vmtune.errors import InputError, notice, unknown
 from vmtune.records import validated
 from vmtune.scene import Scene, Tracks
 from vmtune.scene.profile import Profile
+from vmtune.scene.stepping import restored, stepped
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.core.engine import CompiledEngine, Engine, Values
 from vmtune.trackers.core.state import ClipArrays, Kernel, Memory
@@ -47,6 +48,8 @@ class Tracker(BaseModel):
     kernel: ClassVar[Kernel]
     """`lifecycle.each_frame` around the tracker's step."""
     takes_steps: ClassVar[bool] = False
+    needs_overlap: ClassVar[bool] = True
+    """Whether a new track's second box must overlap its first."""
     gains_from_footage: ClassVar[bool] = False
     """Whether it uses embeddings and the camera's motion where there are any, without needing them."""
     learned: ClassVar[tuple[str, ...]] = ()
@@ -59,15 +62,15 @@ class Tracker(BaseModel):
     def track(self, scene: Scene) -> Tracks:
         """Run over a whole scene, and return the tracks. Settings that were tuned elsewhere are converted."""
         if self.tuned_for is None:
-            tracks, names = (
-                self.added_steps.repaired(self.make_engine().track(scene), scene),
-                scene.detections.class_names,
-            )
+            seen, names = stepped(scene), scene.detections.class_names
+            tracks = self.added_steps.repaired(self.make_engine().track(seen), seen)
+            tracks = tracks if seen is scene else restored(tracks, scene, looks_ahead=self.is_offline)
             return replace(tracks, class_names=names) if names else tracks
         kept = self.tuned_for.rows_of_class(scene)
         if kept is None:
             return self.converted_to(Conditions.of(scene)).track(scene)
-        scene = replace(scene, detections=scene.detections.where(kept))
+        merged = self.tuned_for.merged_classes if self.tuned_for.chosen_class else scene.merged_classes
+        scene = replace(scene, detections=scene.detections.where(kept), merged_classes=merged)
         tracks = self.converted_to(Conditions.of(scene)).track(scene)
         rows = np.append(np.flatnonzero(kept), NONE)
         return replace(tracks, source=None if tracks.source is None else rows[tracks.source])
@@ -153,6 +156,10 @@ class Tracker(BaseModel):
     @property
     def follows_camera(self) -> bool:
         return False
+
+    @property
+    def is_offline(self) -> bool:
+        return bool(self.added_steps.looking_ahead())
 
     @property
     def reads_scores(self) -> bool:

@@ -9,7 +9,7 @@ from vmtune.kernels.appearance import dot
 from vmtune.kernels.jit import kernel
 from vmtune.kernels.neighbours import Contacts
 from vmtune.scene import Scene, Tracks
-from vmtune.trackers.steps.repairs import spread
+from vmtune.scene.boxes import spread
 
 LONGEST_GAP = 4.0  # seconds; labels give an object that returns later a new id
 TOP_SPEED = 2.0  # box sizes a second

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from vmtune.arrays import NONE, Ints
+from vmtune.arrays import NONE
 from vmtune.scene import Tracks
+from vmtune.scene.boxes import spread
 
 
 def without_short(tracks: Tracks, min_length: int) -> Tracks:
@@ -31,9 +32,3 @@ def filled(tracks: Tracks, max_gap: int) -> Tracks:
         source=None if tracks.source is None else np.append(tracks.source, np.full(len(before), NONE)),
         ids=tracks.ids,
     )
-
-
-def spread(counts: Ints) -> tuple[Ints, Ints]:
-    """For groups of these sizes, each member's group and its place in it."""
-    group = np.repeat(np.arange(len(counts)), counts)
-    return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]

@@ -60,8 +60,11 @@ class Steps(BaseModel):
         """The detections that pass all three filters."""
         return self.filtered_clip(clip).scores >= (-np.inf if self.min_score is None else self.min_score)
 
+    def looking_ahead(self) -> list[str]:
+        return [name for name in OFFLINE if getattr(self, name)]
+
     def refuse_looking_ahead(self) -> None:
-        if ahead := [name for name in OFFLINE if getattr(self, name)]:
+        if ahead := self.looking_ahead():
             raise InputError(
                 f"a live tracker cannot look ahead, as {', '.join(ahead)} would: tune without --offline"
             )

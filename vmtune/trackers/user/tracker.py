@@ -30,7 +30,7 @@ _loading = RLock()
 
 
 class UserTracker(Tracker):
-    takes_steps = True
+    takes_steps, needs_overlap = True, False
     source: ClassVar[Source]
     user_class: ClassVar[type]
     wants_embeddings: ClassVar[bool]

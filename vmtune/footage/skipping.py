@@ -1,0 +1,96 @@
+"""Long footage without decoding it all: its length and timing from the packets, and the frames of some stretches."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import dropwhile
+from math import nan
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vmtune.errors import InputError
+from vmtune.footage.decoding import Picture, decoded_file, images_in, note_rates, opened, packets_of, pictures
+from vmtune.footage.playback import PlaybackLog
+
+MOST_REORDERED = 16
+
+
+def skim(path: Path) -> PlaybackLog:
+    """Note each frame's timestamp from its packet, and decode nothing."""
+    if path.is_dir():
+        return PlaybackLog([nan] * max(len(images_in(path)), 1))
+    log = PlaybackLog()
+    with opened(path, log.stamps) as stream:
+        is_raw, tick = note_rates(stream, log), float(stream.time_base)
+        for packet in _shown_packets(stream):
+            if not packet.is_discard:
+                log.stamps.append(nan if is_raw or packet.pts is None else packet.pts * tick)
+    if not log.stamps:
+        raise InputError(f"{path}: cut or corrupt, since it has no key frame")
+    if log.may_restart:  # packets come in the order of decoding, which is undone between the joins
+        stamps = np.array(log.stamps)
+        parts = np.split(stamps, np.flatnonzero(np.diff(stamps) < -1) + 1)
+        log.stamps = np.concatenate([*map(np.sort, parts)]).tolist()
+    return log
+
+
+def pictures_in(path: Path, runs: Sequence[tuple[int, int]]) -> Generator[tuple[int, Picture], None, None]:
+    """Decode only these rising runs of frames, each given as its first and the one after its last."""
+    wanted = (frame for first, stop in runs for frame in range(first, stop))
+    if path.is_dir():
+        files = images_in(path)
+        yield from (
+            (frame, picture)
+            for frame in wanted
+            for picture in decoded_file(files[frame], PlaybackLog(), is_video=False)
+        )
+        return
+    with closing(pictures(path)) as decoded:
+        model = next(decoded)
+    due = next(wanted, None)
+    with opened(path, []) as stream:
+        stream.cctx.thread_type = "AUTO"
+        for number, frame in _frames_near(stream, runs):
+            while due is not None and due <= number:  # a frame that cannot be decoded repeats the next
+                yield due, model.like(frame)
+                due = next(wanted, None)
+            if due is None:
+                return
+
+
+def _frames_near(stream: Any, runs: Sequence[tuple[int, int]]) -> Iterator[tuple[int, Any]]:
+    """Every packet is read, so that frames are counted, and not guessed from their times."""
+    count, number, is_decoding = 0, 0, False
+    for group in _groups(stream):
+        shown = [packet for packet in group if not packet.is_discard]
+        # Frames that are shown before their key frame also need the group before it.
+        early = sum(None not in (own.pts, group[0].pts) and own.pts < group[0].pts for own in shown)
+        first, count = count + early, count + len(shown)
+        if any(start < count + MOST_REORDERED and first - early < stop for start, stop in runs):
+            if not is_decoding:
+                stream.cctx.flush_buffers()
+                number, group = first, [own for own in group if not early or own.pts >= group[0].pts]
+            is_decoding = True
+            frames: Iterator[Any] = (frame for packet in group for frame in packet.decode())
+        else:
+            frames, is_decoding = iter(stream.decode(None) if is_decoding else ()), False
+        for frame in frames:
+            yield number, frame
+            number += 1
+    yield from enumerate(stream.decode(None) if is_decoding else (), number)
+
+
+def _groups(stream: Any) -> Iterator[list[Any]]:
+    """The packets from each key frame to the next."""
+    group: list[Any] = []
+    for packet in _shown_packets(stream):
+        if packet.is_keyframe and group:
+            yield group
+            group = []
+        group.append(packet)
+    yield from [group] * bool(group)
+
+
+def _shown_packets(stream: Any) -> Iterator[Any]:
+    return dropwhile(lambda packet: not packet.is_keyframe, (own for own in packets_of(stream) if own.size))
