@@ -80,9 +80,10 @@ def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
     sizes = boxes[:, 2:] * np.exp(shift[2:])
     moved = np.hstack([centres(boxes) + shift[:2] * boxes[:, 2:] - sizes / 2, sizes])
     label = matched_labels(labels, linked.start, moved, 0.5, priority)
-    counts = (label == NONE) | (labels.roles[label] == Role.SCORED)
-    if labels.labelled is not None:
-        counts &= labels.labelled.repeat(np.diff(linked.start))
+    # A frame without any label may be one that nobody looked at.
+    counts = ((label == NONE) | (labels.roles[label] == Role.SCORED)) & (np.diff(labels.start) > 0).repeat(
+        np.diff(linked.start)
+    )
     stride = 1 + counts.sum() // MOST_ROWS
     rows = np.flatnonzero(counts)[::stride]
     return _Examples(

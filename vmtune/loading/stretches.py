@@ -9,7 +9,7 @@ from vmtune.arrays import Flags, Ints
 from vmtune.errors import InputError, notice
 from vmtune.formats.classes import unless_all
 from vmtune.formats.times import Timeline
-from vmtune.scene import Boxes, Scene
+from vmtune.scene import Boxes, Scene, Tracks
 from vmtune.scene.boxes import runs_of
 from vmtune.scene.coverage import labelled_frames
 
@@ -61,7 +61,7 @@ def with_used_frames(scene: Scene, used: Flags | None) -> Scene:
 
 
 def with_labelled_frames(
-    scene: Scene, every_label: Boxes, stated: str | None, witness: Callable[[], Boxes | None]
+    scene: Scene, every_label: Tracks, stated: str | None, witness: Callable[[], Boxes | None]
 ) -> Scene:
     """Key frames are noticed inside stated ranges too."""
     if stated is not None and not unless_all(stated):

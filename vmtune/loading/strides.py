@@ -7,7 +7,7 @@ import numpy as np
 from vmtune.errors import notice
 from vmtune.formats.rows import Rows
 from vmtune.formats.validation import frame_indices
-from vmtune.scene import Boxes, Scene, Tracks
+from vmtune.scene import Boxes, Scene, Tracks, number_ids
 from vmtune.scene.alignment import fit_of, is_clearly_better
 from vmtune.scene.sampling import Sampling, detector_sampling, sampling_of
 from vmtune.scene.stepping import on_stepped_frames, restored
@@ -86,5 +86,7 @@ def _sampling(found: Boxes, stated: int | None) -> Sampling | None:
     )
 
 
-def boxes_of(rows: Rows, length: int = 0) -> Boxes:
-    return Boxes.from_rows(frame_indices(rows), length or rows.last_frame, boxes=rows.boxes)
+def boxes_of(rows: Rows, length: int = 0) -> Tracks:
+    """All the rows, of whatever class and role."""
+    ids = number_ids(np.arange(len(rows)) if rows.ids is None else rows.ids)
+    return Tracks.from_rows(frame_indices(rows), length or rows.last_frame, boxes=rows.boxes, **ids)

@@ -8,11 +8,15 @@ from vmtune.scene.overlap import boxes_in, ious, thinned
 
 RATES = (5, 6, 10, 12, 12.5, 15, 20, 24, 25, 30, 50, 60)
 SCALES = (1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 2, 2, 3, 4)
+LEAST_DRIFTING = 12
+"""In fewer frames, some rate fits by chance."""
 GOOD_FIT = 0.65
 """A mean overlap that no other size or rate could clearly beat."""
 
 
-def fit_of(seen: Boxes, labels: Boxes, *, pace: float = 1, first: int = 0, scale: ArrayLike = 1) -> float:
+def fit_of(
+    seen: Boxes, labels: Boxes, *, pace: float = 1, first: int = 0, scale: ArrayLike = 1, least: int = 3
+) -> float:
     """The mean of each label's best overlap, if the boxes' frame n is the labels' frame `first + pace * n`."""
     frames = seen.filled_frames
     at = np.round(first + pace * frames).astype(np.int64)
@@ -21,7 +25,7 @@ def fit_of(seen: Boxes, labels: Boxes, *, pace: float = 1, first: int = 0, scale
         ious(boxes_in(labels, at[row]), boxes_in(seen, frames[row]) / np.resize(scale, 4)).max(axis=1)
         for row in thinned(np.flatnonzero(np.diff(labels.start)[at]))
     ]
-    return float(np.concatenate(overlaps).mean()) if len(overlaps) > 2 else np.nan
+    return float(np.concatenate(overlaps).mean()) if len(overlaps) >= least else np.nan
 
 
 def is_clearly_better(fit: float, other: float) -> bool:
@@ -45,7 +49,9 @@ def misfit(seen: Boxes, labels: Boxes, what: str, fps: float) -> str | None:
         )
     paces = {rate / fps for rate in RATES} | {fps / rate for rate in RATES}
     paces = {*paces, (labels.filled_frames[-1] + 1) / (seen.filled_frames[-1] + 1)}
-    fit, pace = max(((fit_of(seen, labels, pace=pace), pace) for pace in sorted(paces)), key=_first)
+    fit, pace = max(
+        ((fit_of(seen, labels, pace=pace, least=LEAST_DRIFTING), pace) for pace in sorted(paces)), key=_first
+    )
     if is_clearly_better(fit, own):
         return (
             f"the labels drift away from the {what}, as if they were made at {fps * pace:.3g} fps against "

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vmtune.arrays import Flags, Ints
-from vmtune.scene.boxes import Boxes, Detections, runs_of
+from vmtune.scene.boxes import Boxes, Detections, Tracks, runs_of
 from vmtune.scene.overlap import boxes_in, ious, thinned
-from vmtune.scene.sampling import sampling_of
+from vmtune.scene.sampling import LEAST_FRAMES, sampling_of
 
-SHORTEST_GAP = 1.0
+SHORTEST_GAP = 0.25
 """Seconds. A shorter time without labels is taken to have no objects."""
 FOLLOWED_SECONDS = 0.6
-SURE_SURVIVORS = 3
+SURE_SURVIVORS = 2
 LEAST_SECONDS, SURE_SECONDS = 1.0, 10.0
 """Of strong boxes beyond the usual false ones, with and without an object that outlives its labels."""
 
@@ -26,17 +26,25 @@ class _Usual(NamedTuple):
     elsewhere: float
 
 
-def labelled_frames(labels: Boxes, fps: float, witness: Callable[[], Boxes | None]) -> Flags | None:
+def labelled_frames(labels: Tracks, fps: float, witness: Callable[[], Boxes | None]) -> Flags | None:
     """`labels` has every class. `witness` gives the detections or tracks, and is asked only if there is a gap."""
     filled = labels.filled_frames
-    sampling = sampling_of(filled, labels.length)
+    sampling = sampling_of(filled, labels.length, least=2 if _share_objects(labels, filled) else LEAST_FRAMES)
     stride, labelled = sampling or (1.0, np.ones(labels.length, bool))
     gaps = runs_of(np.diff(labels.start) == 0)
-    gaps = [(first, stop) for first, stop in gaps if stop - first >= max(SHORTEST_GAP * fps, 2 * stride)]
+    gaps = [(first, stop) for first, stop in gaps if stop - first >= max(SHORTEST_GAP * fps, 2 * stride, 3)]
     if gaps and (seen := witness()) and _hides_objects(gaps, labels, seen, fps, stride):
         for first, stop in gaps:
             labelled[first:stop] = False
     return None if labelled.all() else labelled
+
+
+def _share_objects(labels: Tracks, filled: Ints) -> bool:
+    """Whether several objects are in both of the first two frames. If those are apart, chance is no cause."""
+    return (
+        len(filled) > 1
+        and len(np.intersect1d(*(labels.identity[labels.rows_of(own)] for own in filled[:2]))) > 1
+    )
 
 
 def _hides_objects(
@@ -46,17 +54,24 @@ def _hides_objects(
     seen = replace(seen, start=np.pad(seen.start, (0, max(labels.length - seen.length, 0)), "edge"))
     looked = sampling_of(seen.filled_frames, seen.length)
     strong, usual = _strong_boxes(labels, seen, looked.frames if looked else np.ones(seen.length, bool))
-    pace, reach = looked.stride if looked else 1.0, round(stride + FOLLOWED_SECONDS * fps)
+    pace = looked.stride if looked else 1.0
     labelled_seconds = usual.on_labels * len(labels.filled_frames) * stride / fps
     for first, stop in sorted(gaps, key=lambda gap: gap[0] - gap[1])[:20]:
         excess = pace * (strong.start[stop] - strong.start[first]) / (stop - first) - usual.elsewhere
-        seconds = excess * (stop - first) / fps
+        seconds, reach = (
+            excess * (stop - first) / fps,
+            min(round(stride + FOLLOWED_SECONDS * fps), stop - first),
+        )
         survivors = max(
             _survivors(labels, strong, first - 1, reach), _survivors(labels, strong, stop, -reach)
         )
         if (
             survivors >= SURE_SURVIVORS
-            or (survivors and seconds >= LEAST_SECONDS and excess > usual.on_labels / 2)
+            or (
+                survivors
+                and seconds >= LEAST_SECONDS
+                and (excess > usual.on_labels / 2 or seconds > labelled_seconds)
+            )
             or (seconds >= max(SURE_SECONDS, labelled_seconds / 2) and excess > 3 * usual.elsewhere)
         ):
             return True

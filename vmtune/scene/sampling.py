@@ -28,10 +28,10 @@ class Sampling(NamedTuple):
         return f"1 frame in {self.stride:.3g}"
 
 
-def sampling_of(filled: Ints, length: int) -> Sampling | None:
+def sampling_of(filled: Ints, length: int, least: int = LEAST_FRAMES) -> Sampling | None:
     """Find the frames that were looked at from those that have boxes, or give None if that was all of them."""
     steps = np.diff(filled)
-    if len(filled) < LEAST_FRAMES or (steps == 1).mean() > MOST_ADJACENT:
+    if len(filled) < least or (steps == 1).mean() > MOST_ADJACENT:
         return None
     stride = int(np.gcd.reduce(steps))
     if (steps == stride).mean() > MOST_ADJACENT:
