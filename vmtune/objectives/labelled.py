@@ -1,10 +1,8 @@
-"""Every figure that `eval` gives with labels or true events, as a measure."""
+"""Every figure that `eval` gives with labels, as a measure."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from vmtune.events.scenes import EventScene, require_events
-from vmtune.events.scores import EVENT_FAMILIES
 from vmtune.metrics import Counts
 from vmtune.metrics.comparison import Comparison
 from vmtune.metrics.families import FAMILIES, HEADLINES, Family, spelling
@@ -29,19 +27,7 @@ class LabelledMeasure(Measure):
         return 100 * getattr(counts, self.name) if self.is_in_points else super().score(counts)
 
 
-class EventMeasure(Measure):
-    needs_events = True
-    sees_warmup = True  # an event depends on where its track has been
-
-    def prepare(self, clip: ScoredClip) -> tuple[EventScene, int]:
-        return require_events(clip.scene), clip.warmup_frames
-
-    def count(self, prepared: tuple[EventScene, int], tracks: Tracks) -> Counts:
-        scene, warmup_frames = prepared
-        return EVENT_FAMILIES[self.family].count(scene.match(scene.find(tracks), warmup_frames))
-
-
-def _one_for_each_figure(kind: type[Measure], families: Mapping[str, Family]) -> Iterator[Measure]:
+def one_for_each_figure(kind: type[Measure], families: Mapping[str, Family]) -> Iterator[Measure]:
     for key, family in families.items():
         for name in family.names:
             yield kind(
@@ -49,7 +35,4 @@ def _one_for_each_figure(kind: type[Measure], families: Mapping[str, Family]) ->
             )
 
 
-MEASURES = [
-    *_one_for_each_figure(LabelledMeasure, FAMILIES),
-    *_one_for_each_figure(EventMeasure, EVENT_FAMILIES),
-]
+MEASURES = [*one_for_each_figure(LabelledMeasure, FAMILIES)]

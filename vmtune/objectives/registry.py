@@ -2,12 +2,12 @@
 
 from vmtune.errors import unknown
 from vmtune.metrics.families import spelling
-from vmtune.objectives import estimated, labelled, sqe
+from vmtune.objectives import estimated, events, labelled, sqe
 from vmtune.objectives.function import SUFFIX, FunctionMeasure
 from vmtune.objectives.measure import Measure
 
 MEASURES: dict[str, Measure] = {
-    measure.name: measure for module in (estimated, sqe, labelled) for measure in module.MEASURES
+    measure.name: measure for module in (estimated, sqe, labelled, events) for measure in module.MEASURES
 }
 
 
