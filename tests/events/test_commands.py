@@ -97,3 +97,67 @@ def test_a_study_finds_rules_by_scene_name_and_reports_watched_measures(cli, fol
     by_idf1, by_events = json.loads((tmp_path / "out/table.json").read_text())["rows"]
     assert by_idf1["figures"]["event-f1"]["baseline"] == by_events["baseline"]
     assert by_events["figures"]["event-f1"]["tuned"] == by_events["tuned"]
+
+
+def test_tracks_need_no_scene(cli, refused, tmp_path):
+    (tmp_path / "tracks.txt").write_text(
+        "".join(f"{f},1,{370 + 10 * f},100,20,50,1,-1,-1,-1\n" for f in range(1, 31))
+    )
+    (tmp_path / "rules.yaml").write_text(RULES)
+    (tmp_path / "true.csv").write_text("type,seconds\neast,0.9\nwest,50")
+    command = ("events", "--tracks", "tracks.txt", "--events", "rules.yaml", "--fps", 10)
+    figures = json.loads(cli(*command, "--true-events", "true.csv", "--duration", 60, "--json"))
+    assert [figures[f"event_{name}"] for name in ("tp", "fp", "fn", "tn")] == [1, 0, 1, 28]
+    assert figures["event_time_error"] == pytest.approx(0)
+    assert json.loads(cli(*command, "--true-events", "true.csv", "--json"))["event_fn"] == 1
+    assert json.loads(cli(*command, "--json"))["reported"] == {"east": 1, "west": 0, "door": 0}
+    assert "off the 320x240 image" in refused(*command, "--size", "320x240")
+    assert "--duration" in refused(*command, "--duration", 1)
+    assert "--events" in refused("events", "--tracks", "tracks.txt")
+    tracks = vmtune.read_tracks("tracks.txt", 30)
+    alone = vmtune.evaluate_events(tracks=tracks, events="rules.yaml", true_events="true.csv", fps=10)
+    assert alone.figures()["event_tp"] == 1
+
+
+def test_counts_are_tuned_against_the_reference_without_any_truth(refused, gate):
+    poor = vmtune.Sort(min_hits=10, min_iou=0.7)
+    truly = vmtune.load_scene(gate)
+    truly = EventScene.of(truly, Rules.read(gate / "events.yaml"))
+    shutil.rmtree(gate / "gt")
+    assert "est-event-count-error" in refused("tune", gate, "--objective", "event-count-error")
+    (gate / "events.csv").write_text("never opened")
+    for objective in ("est-event-count-error", "est-event-f1"):
+        result = vmtune.tune(gate, tracker=poor, objective=objective, trials=17, folds=2, jobs=1)
+        before, after = (
+            vmtune.evaluate(truly, own)["event_count_error"] for own in (poor, result.tuned.tracker)
+        )
+        assert result.estimated
+        assert after < before / 2
+
+
+def test_the_field_cases(cli, shared):
+    alone, columns, flicker = (
+        shared / "field-cases" / name for name in ("events-alone", "event-columns", "class-flicker")
+    )
+
+    def figures(*options):
+        return json.loads(cli("events", "--json", *options))
+
+    files = (
+        "--tracks",
+        alone / "tracks.txt",
+        "--events",
+        alone / "events.yaml",
+        "--true-events",
+        alone / "events.csv",
+    )
+    assert figures(*files, "--fps", 30)["event_f1"] == 100
+    assert (
+        figures(
+            "--reported", columns / "speed.csv", "--true-events", columns / "plain.csv", "--duration", 100
+        )["event_f1"]
+        == 100
+    )
+    assert figures("--tracks", flicker / "gt.txt", "--events", flicker / "events.yaml")["reported"] == {
+        "pass": 1
+    }

@@ -123,7 +123,11 @@ def test_written_events_are_inert_and_read_back(tmp_path):
     (tmp_path / "out.csv").write_text(event_csv(Events.of(["=1+1", "a, b"], [1e-5, 2], [0.25, 1])))
     assert "'=1+1" in (tmp_path / "out.csv").read_text()
     back = read_events(tmp_path / "out.csv", Clock())
-    assert [column.tolist() for column in vars(back).values()] == [["=1+1", "a, b"], [1e-5, 2], [0.25, 1]]
+    assert [column.tolist() for column in (back.types, back.times, back.confidences)] == [
+        ["=1+1", "a, b"],
+        [1e-5, 2],
+        [0.25, 1],
+    ]
 
 
 def test_types_that_look_like_totals_read_back(tmp_path):

@@ -154,3 +154,26 @@ def test_many_trials_and_cameras_make_a_small_page(scene, tmp_path):
     result = vmtune.tune([scene, scene], trials=10, split="none")
     large = result.model_copy(update={"trials": result.trials * 1000, "cameras": result.cameras * 50})
     assert len(run_page(large, Details(), tmp_path)) < 1_500_000
+
+
+def test_lines_and_zones_are_drawn_with_their_names_and_directions(opened, folder, tmp_path):
+    rules = {
+        MARKUP: {"cross": [[480, 0], [480, 540]], "direction": "left"},
+        "either": {"cross": [[480, 0], [480, 540]]},
+        "door": {"enter": [[200, 0], [300, 0], [300, 540]]},
+        "reverse": {"against": "up"},
+    }
+    (folder / "events.yaml").write_text(json.dumps({"events": rules}))
+    vmtune.tune(
+        folder, tracker="sort", objective="est-event-f1", trials=2, split="none", out=tmp_path / "run"
+    )
+    page = opened(tmp_path / "run/report.html")
+    assert page.locator(".overlay text").all_text_contents() == [*rules]
+    shapes = [own.get_attribute("points") for own in page.locator(".overlay polygon").all()]
+    assert shapes[1:] == ["480.0,0.0 480.0,540.0", "200.0,0.0 300.0,0.0 300.0,540.0"]
+    ways = page.eval_on_selector_all(
+        ".overlay polyline",
+        "all => all.map(({points: [a, b]}) => [Math.sign(b.x - a.x), Math.sign(b.y - a.y)])",
+    )
+    assert ways == [[-1, 0], [-1, 0], [1, 0], [0, 1]]
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

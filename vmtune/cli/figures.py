@@ -33,9 +33,17 @@ def show_rows(rows: "Sequence[EvaluationRow]", names: Sequence[str], *, down: bo
 
 
 def show_events(evaluation: "Evaluation") -> None:
+    from vmtune.events.spans import spans_text
     from vmtune.metrics.counts import recall_precision_f
 
-    if counts := evaluation.events:
+    counts = evaluation.events
+    if counts and counts.tallied:
+        tallies = [
+            (spans_text(((start, stop),)), kind, true, reported, f"{reported - true:+}")
+            for start, stop, kind, true, reported in counts.intervals
+        ]
+        show_table(("interval", "event", "true", "reported", "error"), tallies)
+    elif counts:
         rows = [
             (kind, true, reported, hits, *recall_precision_f(hits, true, reported))
             for kind, (hits, true, reported) in counts.by_type().items()

@@ -18,7 +18,7 @@ class EventOptions:
     events: Path | None = None
     """Event rules, in place of events.yaml; or a folder with SCENE.yaml for each scene."""
     true_events: Path | None = None
-    """A CSV of true events, in place of events.csv; or a folder with SCENE.csv for each scene."""
+    """A CSV of true events or tallies, in place of events.csv; or a folder with SCENE.csv for each scene."""
     time_unit: str | None = None
     """seconds or frames, for times in a CSV that does not say."""
 

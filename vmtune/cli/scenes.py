@@ -102,7 +102,10 @@ class SceneOptions:
             )
         if self.detections and self.detections.resolve() != scenes[0].detections.resolve():
             scenes = [replace(scenes[0], embeddings=None)]  # they describe the folder's own detections
-        return [replace(scene, **self._stated()) for scene in scenes]
+        return [*map(self.applied_to, scenes)]
+
+    def applied_to(self, scene: "SceneFiles") -> "SceneFiles":
+        return replace(scene, **self._stated())
 
     def find_one(self, path: Path | None) -> "SceneFiles":
         scenes = self.find([path] if path else [])

@@ -10,33 +10,39 @@ from vmtune.evaluation.result import Evaluation
 from vmtune.evaluation.tracks import TrackSource, load_with, tracks_of
 from vmtune.events.clock import Clock
 from vmtune.events.lists import read_events
-from vmtune.events.matching import EventMatch
 from vmtune.events.rules import Rules
 from vmtune.events.scenes import EventFiles, EventScene
 from vmtune.events.scores import EVENT_FAMILIES
+from vmtune.events.tallies import Tallies
 from vmtune.events.timeline import Events
+from vmtune.events.watching import Stated, match_events, with_watched_time
+from vmtune.formats.rows import Kind
 from vmtune.loading import SceneFiles
+from vmtune.loading.assembly import ASSUMED_FPS
 from vmtune.loading.footage import gather
 from vmtune.loading.sources import SceneSource, one_source
-from vmtune.scene import Scene
+from vmtune.scene import Scene, Tracks
 from vmtune.trackers import Tracker
 
 
 @dataclass(frozen=True)
 class Gathered:
-    reported: Events
-    truth: Events | None
+    reported: Events | Tallies
+    truth: Events | Tallies | None
     rules: Rules
     seconds: float
     read: list[Path]
 
     def tally(self) -> dict[str, int]:
+        if isinstance(self.reported, Tallies):
+            counts = self.reported.counts.values()
+            return {kind: sum(own[kind] for own in counts) for kind in self.reported.types}
         return dict.fromkeys(self.rules.events, 0) | Counter(self.reported.types.tolist())
 
     def evaluation(self) -> Evaluation:
         if self.truth is None:
             return Evaluation()
-        match = EventMatch(self.truth, self.reported, self.rules, self.seconds)
+        match = match_events(self.truth, self.reported, self.rules, self.seconds)
         return Evaluation({name: family.count(match) for name, family in EVENT_FAMILIES.items()})
 
 
@@ -44,15 +50,16 @@ def evaluate_events(scene: SceneSource | None = None, **options: Any) -> Evaluat
     """Score the events in a tracker's output, or another system's list, against the true events.
 
     Args:
-        scene: A scene's folder, a video or a loaded scene. Two lists can be compared without one.
+        scene: A scene's folder, a video or a loaded scene. Tracks and lists of events need none.
         **options: Either `tracks` or `reported`, and any of the others:
 
             - `tracks`: Tracks, a file of them or a tracker, to which the event rules are applied.
-            - `reported`: A CSV of another system's events.
+            - `reported`: A CSV of another system's events or tallies.
             - `events`: The rules, in place of the scene's `events.yaml`.
-            - `true_events`: The true events, in place of the scene's `events.csv` or its labels.
+            - `true_events`: The true events or tallies, in place of the scene's `events.csv` or its labels.
             - `time_unit`: `seconds` or `frames`, for plain numbers in a list that does not say.
             - `tolerance`: The seconds by which an event may miss the true one.
+            - `watched`: The (start, stop) seconds for which the true events hold, or `all`, in place of a guess.
             - `duration`, `fps`: The footage's seconds and frame rate, where there is no scene.
 
     Returns:
@@ -64,14 +71,44 @@ def evaluate_events(scene: SceneSource | None = None, **options: Any) -> Evaluat
     return gather_events(scene, **options).evaluation()
 
 
-def _load(source: SceneFiles | Scene, tracks: TrackSource | None) -> Scene:
-    """Events need no detections where the clip's length is stated, or its footage gives it."""
-    if isinstance(source, SceneFiles) and (source.length or source.footage):
-        finds_boxes = source.detector and isinstance(tracks, Tracker)
-        if not (finds_boxes or source.detections.exists()):
-            bare = replace(source, detector=None)
-            return gather(bare, labels=True, need_detections=False, analyse=False).scene()
-    return load_with(source, tracks)
+def files_for(tracks: TrackSource) -> SceneFiles:
+    """Stand in for the scene of tracks that come without one."""
+    if isinstance(tracks, Tracker):
+        raise InputError("a tracker needs a scene to track: name one")
+    path = Path("tracks" if isinstance(tracks, Tracks) else tracks)
+    return SceneFiles(name=path.stem, detections=path / "no detections")
+
+
+def _is_bare(source: SceneFiles | Scene, tracks: TrackSource | None) -> bool:
+    """Whether the scene has no detections, and needs none."""
+    return isinstance(source, SceneFiles) and not (
+        source.detections.exists() or (source.detector and isinstance(tracks, Tracker))
+    )
+
+
+def _load(
+    source: SceneFiles | Scene, tracks: TrackSource | None, duration: float | None
+) -> tuple[Scene, float | None]:
+    """Return the scene, and its seconds where anything but the tracks' last frame gives them."""
+    if isinstance(source, SceneFiles) and _is_bare(source, tracks):
+        bare = replace(source, detector=None)
+        if source.length or source.footage:
+            scene = gather(bare, labels=True, need_detections=False, analyse=False).scene()
+            return scene, scene.duration
+        if not source.labels and tracks is not None and not isinstance(tracks, Tracker):
+            return _scene_around(bare, tracks, duration), duration
+    scene = load_with(source, tracks)
+    return scene, scene.duration
+
+
+def _scene_around(files: SceneFiles, tracks: Tracks | str | Path, duration: float | None) -> Scene:
+    if not files.fps:
+        notice(f"{files.name}: no frame rate is stated; assuming {ASSUMED_FPS:g}, which --fps overrides")
+    last = tracks.length if isinstance(tracks, Tracks) else files.rows(tracks, Kind.TRACKS).last_frame
+    seconds = last / (files.fps or ASSUMED_FPS)
+    if duration and seconds > duration + 1:
+        raise InputError(f"the tracks run for {seconds:.1f} s, past --duration: check that and --fps")
+    return replace(files, length=max(last, 1)).assemble(None, None)
 
 
 def gather_events(
@@ -82,6 +119,7 @@ def gather_events(
     events: str | Path | None = None,
     true_events: str | Path | None = None,
     time_unit: str | None = None,
+    watched: Stated = None,
     tolerance: float | None = None,
     duration: float | None = None,
     fps: float | None = None,
@@ -90,31 +128,58 @@ def gather_events(
         raise InputError("give either --tracks, or --reported with another system's events")
     if tolerance is not None and not 0 < tolerance < 1e9:
         raise InputError("the tolerance must be above 0 seconds")
-    files, own = EventFiles.of(events, true_events, time_unit), None
+    files, clock, own = EventFiles.of(events, true_events, time_unit), Clock(fps, duration, time_unit), None
+    if scene is None and tracks is not None:
+        scene = replace(files_for(tracks), fps=fps)
     if scene is None:
-        if not (reported and files.truth):
+        if not files.truth:
             raise InputError("name a scene, or give both --reported and --true-events")
-        rules, clock = Rules.read(files.rules) if files.rules else Rules(), Clock(fps, duration, time_unit)
-        truth: Events | None = None
+        rules = files.read_rules(None)
     else:
         source = one_source(scene)
         files = files.found_for(source)
-        loaded = files.attach(_load(source, tracks))
+        loaded, seconds = _load(source, tracks, duration)
+        loaded = files.attach(loaded, watched, with_truth=False)
         own = loaded if isinstance(loaded, EventScene) else EventScene.of(loaded, Rules())
-        rules, clock, truth = own.rules, Clock.of(own, time_unit), own.truth
-    if truth is None and files.truth:
-        truth = read_events(files.truth, clock, rules.events)
+        rules, clock = own.rules, replace(Clock.of(own, time_unit), seconds=seconds)
+    truth = own.truth if own else None
+    if files.truth:
+        truth = read_events(files.truth, clock, rules.events, closed=bool(own and rules.events))
+    found: Events | Tallies
     if own and tracks is not None:
         found = own.find(tracks_of(source, own, tracks))
     else:
         found = read_events(
-            Path(reported or ""), clock, [*rules.events, *(truth.types.tolist() if truth else ())]
+            Path(reported or ""), clock, [*rules.events, *map(str, truth.types if truth else ())]
         )
     rules = rules.model_copy(update={"tolerance": tolerance or rules.tolerance})
-    seconds = clock.seconds or max([0, *found.times, *(truth.times if truth else ())]) + rules.tolerance
-    if not clock.seconds:
-        notice(f"the true negatives assume {seconds:.0f} s of footage, which --duration overrides")
+    seconds = clock.seconds or _assumed_seconds(found, truth, rules, own.duration if own else 0)
+    if isinstance(found, Tallies):
+        found = with_watched_time(found, reported, watched, clock.seconds, rules)
+    if truth is not None and files.truth:
+        # Without boxes to go by, the reported events show what the list leaves out.
+        activity = (
+            own.activity
+            if own and own.has_activity
+            else (lambda: found)
+            if isinstance(found, Events)
+            else None
+        )
+        known = seconds if isinstance(truth, Events) else clock.seconds
+        truth = with_watched_time(truth, files.truth, watched, known, rules, activity)
     read = [
         Path(path) for path in (tracks, reported, files.rules, files.truth) if isinstance(path, str | Path)
     ]
     return Gathered(found, truth, rules, seconds, read)
+
+
+def _assumed_seconds(
+    found: Events | Tallies, truth: Events | Tallies | None, rules: Rules, least: float
+) -> float:
+    timed = [own for own in (found, truth) if isinstance(own, Events)]
+    seconds = max(
+        least, max((time for own in timed for time in own.times.tolist()), default=0) + rules.tolerance
+    )
+    if len(timed) == 2:
+        notice(f"the true negatives assume {seconds:.0f} s of footage, which --duration overrides")
+    return seconds

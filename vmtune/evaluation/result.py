@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from math import isnan
+from math import isinf, isnan
 from typing import TYPE_CHECKING, Any
 
 from vmtune.events.scores import EventCounts, RankingCounts
@@ -71,7 +71,13 @@ class Evaluation:
             content |= {"estimated": True, "suspects": [*map(asdict, self.suspects)]}
         if self.limits:
             content["limits"] = [limit.model_dump() | {"remedy": limit.remedy} for limit in self.limits]
-        if self.events:
+        if self.events and self.events.tallied:
+            keys = ("start", "end", "type", "true", "reported")
+            content["event_intervals"] = [
+                dict(zip(keys, row)) | ({"end": None} if isinf(row.stop) else {})
+                for row in self.events.intervals
+            ]
+        elif self.events:
             content["event_confusion"] = dict(zip(("types", "true_by_reported"), self.events.matrix()))
         if curves := self.curves():
             content["curves"] = {name: asdict(curve) for name, curve in curves.items()}

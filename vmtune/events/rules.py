@@ -13,6 +13,7 @@ from vmtune.metrics.families import spelling
 
 NOTHING = "none"
 """It stands for no event in a confusion matrix."""
+PLACES = ("cross", "enter", "stop", "zone")
 COMPASS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 
@@ -54,12 +55,17 @@ class _Strict(BaseModel):
 class _Rule(_Strict):
     weight: Positive = 1.0
 
-    @field_validator("cross", "enter", "stop", "zone", check_fields=False)
+    @field_validator(*PLACES, check_fields=False)
     @classmethod
     def _in_pixels(cls, points: Any) -> Any:
         if len(points) and 0 < np.abs(points).max() <= 1:
-            raise InputError("every point lies within 0..1, but pixels are expected")
+            raise InputError("every point lies within 0..1, as shares of the image do: give pixels")
         return points
+
+    @property
+    def points(self) -> list[Point]:
+        """The ends of the line or the corners of the zone. A rule that holds everywhere has none."""
+        return [point for key in PLACES for point in getattr(self, key, ())]
 
 
 class _EdgeRule(_Rule):

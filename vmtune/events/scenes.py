@@ -1,6 +1,7 @@
 """A scene with its event rules and true events, and where their files are found."""
 
 from dataclasses import dataclass, fields, replace
+from math import inf
 from pathlib import Path
 
 from vmtune.errors import InputError
@@ -8,10 +9,16 @@ from vmtune.events.clock import Clock
 from vmtune.events.detection import find_events
 from vmtune.events.lists import read_events
 from vmtune.events.matching import SLACK, EventMatch
+from vmtune.events.placement import check_placement
 from vmtune.events.rules import Rules, Stop
+from vmtune.events.spans import cut
+from vmtune.events.tallies import Tallies, TallyMatch
 from vmtune.events.timeline import Events
+from vmtune.events.watching import Stated, match_events, with_watched_time
 from vmtune.loading import SceneFiles
 from vmtune.scene import Role, Scene, Tracks
+from vmtune.scene.profile import Profile
+from vmtune.trackers import Sort
 
 RULES, TRUTH = "events.yaml", "events.csv"
 
@@ -19,37 +26,76 @@ RULES, TRUTH = "events.yaml", "events.csv"
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EventScene(Scene):
     rules: Rules
-    truth: Events | None
+    truth: Events | Tallies | None
 
     @staticmethod
-    def of(scene: Scene, rules: Rules, truth: Events | None = None) -> "EventScene":
-        """Without a list of true events, the rules are applied to the labels."""
-        if truth is None and scene.labels is not None and rules.events:
-            scored = scene.labels.where(scene.labels.roles == Role.SCORED)
-            truth = find_events(scored, rules, scene.fps, scene.frame_times)
+    def of(
+        scene: Scene,
+        rules: Rules,
+        truth: Events | Tallies | None = None,
+        watched: Stated = None,
+        origin: object = None,
+    ) -> "EventScene":
+        """Without a list of true events, the rules are applied to the labels.
+
+        `watched` states the time for which the truth holds. `origin` is the file that the truth was read from,
+        and only such a list is checked for a late start and an early end.
+        """
         parts = {field.name: getattr(scene, field.name) for field in fields(Scene)}
-        return EventScene(**parts, rules=rules, truth=truth)
+        own = EventScene(**parts, rules=rules, truth=None)
+        if truth is None and scene.labels is not None and rules.events:
+            truth = own.activity()
+        if truth is not None and (origin or watched is not None):
+            activity = own.activity if origin and own.has_activity else None
+            truth = with_watched_time(truth, origin or scene.name, watched, scene.duration, rules, activity)
+        return replace(own, truth=truth)
+
+    @property
+    def has_activity(self) -> bool:
+        return bool(self.rules.events) and (self.labels is not None or len(self.detections) > 0)
+
+    def activity(self) -> Events:
+        """The events in the labels, or else under fixed settings, so that no trial changes them."""
+        if self.labels is not None:
+            return self.find(self.labels.where(self.labels.roles == Role.SCORED))
+        return self.find(Sort().fitted_to(Profile.of(self)).track(self))
 
     def clip(self, first: int, stop: int) -> Scene:
-        """A stop that begins too near the cut to be seen for long enough is left out."""
+        """An interval that is cut is left out, as is a stop that begins too near the cut to be seen for long enough."""
         truth, part = self.truth, super().clip(first, stop)
-        if truth is not None:
-            truth = replace(truth, times=truth.times - self.time_at(first))
+        start, end = self.time_at(first), self.time_at(stop)
+        if isinstance(truth, Tallies):
+            truth = truth.between(start, end, self.time_at(stop + 1) if stop < self.length else inf)
+        elif truth is not None:
+            watched = truth.watched and cut(truth.watched, start, end)
+            truth = replace(truth, times=truth.times - start, watched=watched)
             waits = {name: rule.seconds for name, rule in self.rules.events.items() if isinstance(rule, Stop)}
             seen = truth.times + [waits.get(kind, 0.0) for kind in truth.types.tolist()]
             inside = (seen < part.duration - SLACK) | (stop == self.length)
             truth = truth.where((truth.times >= -SLACK) & inside)
         return replace(part, truth=truth)  # type: ignore[call-arg]
 
+    def truth_text(self) -> str:
+        """The true events as text, whose hash tells a run whether they have changed."""
+        if isinstance(self.truth, Events) and len(self.truth):
+            return repr((self.truth.types.tolist(), self.truth.times.tolist()))
+        return repr(self.truth)
+
     def find(self, tracks: Tracks) -> Events:
         if not self.rules.events:
             raise _no_rules(self)
         return find_events(tracks, self.rules, self.fps, self.frame_times)
 
-    def match(self, reported: Events, lead: int = 0) -> EventMatch:
+    def require_truth(self) -> Events | Tallies:
         if self.truth is None:
-            raise InputError(f"{self.name} has no true events: add {TRUTH} or labels, or give --true-events")
-        return EventMatch(self.truth, reported, self.rules, self.duration, self.time_at(lead))
+            raise InputError(
+                f"{self.name} has no true events: add {TRUTH} or labels, or give --true-events; "
+                "without any, tune for est-event-count-error or est-event-f1"
+            )
+        return self.truth
+
+    def match(self, reported: Events, lead: int = 0) -> EventMatch | TallyMatch:
+        return match_events(self.require_truth(), reported, self.rules, self.duration, self.time_at(lead))
 
 
 def require_events(scene: Scene) -> EventScene:
@@ -94,17 +140,23 @@ class EventFiles:
 
         return EventFiles(find(self.rules, RULES), find(self.truth, TRUTH), self.time_unit)
 
-    def attach(self, scene: Scene) -> Scene:
+    def read_rules(self, size: tuple[int, int] | None) -> Rules:
+        rules = Rules.read(self.rules) if self.rules else Rules()
+        if size:
+            check_placement(rules, size, self.rules)
+        return rules
+
+    def attach(self, scene: Scene, watched: Stated = None, *, with_truth: bool = True) -> Scene:
         """Return the scene with its rules and true events, or unchanged if there are no rules."""
         if self.rules:
-            rules = Rules.read(self.rules)
+            rules = self.read_rules(scene.size)
         elif self.truth and isinstance(scene, EventScene):
             rules = scene.rules
         else:
             return scene
-        clock = Clock.of(scene, self.time_unit)
-        truth = read_events(self.truth, clock, rules.events, closed=True) if self.truth else None
-        return EventScene.of(scene, rules, truth)
+        clock, path = Clock.of(scene, self.time_unit), self.truth if with_truth else None
+        truth = read_events(path, clock, rules.events, closed=True) if path else None
+        return EventScene.of(scene, rules, truth, watched, path)
 
 
 def _folders(source: SceneFiles | Scene) -> list[Path]:

@@ -10,9 +10,13 @@ import numpy as np
 from vmtune.arrays import NONE, Floats
 from vmtune.events.matching import EventMatch
 from vmtune.events.rules import NOTHING
+from vmtune.events.tallies import IntervalCount, TallyMatch
 from vmtune.metrics.counts import Counts, mean, ratio, recall_precision_f
 from vmtune.metrics.curves import Curve
 from vmtune.metrics.families import Family
+
+COUNT_ERROR = "event_count_error"
+"""The one figure that needs no times."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,14 @@ class EventCounts(Counts):
     reported: float = 0.0
     miscounted: float = 0.0
     lateness: float = 0.0
+    tallied: int = 0
+    """The clips that were scored by tallies. With any, the figures that need times are undefined."""
+    intervals: tuple[IntervalCount, ...] = ()
 
     @staticmethod
-    def of(match: EventMatch) -> "EventCounts":
+    def of(match: EventMatch | TallyMatch) -> "EventCounts":
+        if isinstance(match, TallyMatch):
+            return EventCounts._of_tallies(match)
         true, reported, rules = match.true, match.reported, match.rules
         right = match.partners()
         partners = match.mistaken(right)
@@ -51,6 +60,17 @@ class EventCounts(Counts):
         lateness = float(errors @ [*map(rules.weight, reported.types[hit].tolist())])
         return EventCounts(confusion, Counter(weighted), *sums.tolist(), lateness=lateness)  # type: ignore[misc]
 
+    @staticmethod
+    def _of_tallies(match: TallyMatch) -> "EventCounts":
+        rows, weight = match.rows, match.rules.weight
+        return EventCounts(
+            true=sum((weight(row.kind) * row.true for row in rows), 0.0),
+            reported=sum((weight(row.kind) * row.reported for row in rows), 0.0),
+            miscounted=sum((weight(row.kind) * abs(row.reported - row.true) for row in rows), 0.0),
+            tallied=1,
+            intervals=rows,
+        )
+
     def by_type(self) -> dict[str, tuple[int, int, int]]:
         """The hits, the true events and the reported ones."""
         true: Counter[str] = Counter()
@@ -71,19 +91,23 @@ class EventCounts(Counts):
         hits, true, reported = map(sum, zip((0, 0, 0), *tallies))
         recall, precision, f1 = recall_precision_f(self.hits, self.true, self.reported)
         quiet = self.confusion[NOTHING, NOTHING]
-        return {
+        figures = {
             "event_f1": f1,
             "event_precision": precision,
             "event_recall": recall,
             "event_macro_f1": ratio(sum(recall_precision_f(*own)[2] for own in tallies), len(tallies)),
             "event_accuracy": 100 * mean(self.hits + quiet, self.weighted.total()),
-            "event_count_error": 100 * self.miscounted / (self.true or 1),
+            COUNT_ERROR: 100 * self.miscounted / (self.true or 1),
             "event_time_error": 100 * mean(self.lateness, self.hits),
             "event_tp": hits,
             "event_fp": reported - hits,
             "event_fn": true - hits,
             "event_tn": quiet,
         }
+        if not self.tallied:
+            return figures
+        has_counts = self.intervals or self.confusion
+        return dict.fromkeys(figures, nan) | {COUNT_ERROR: figures[COUNT_ERROR] if has_counts else nan}
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,8 +119,10 @@ class RankingCounts(Counts):
     """Whether it was true, its confidence and its weight. What was not reported has a confidence of -inf."""
 
     @staticmethod
-    def of(match: EventMatch) -> "RankingCounts":
+    def of(match: EventMatch | TallyMatch) -> "RankingCounts":
         """Surer events are matched first, so the matching is the best one at every threshold."""
+        if isinstance(match, TallyMatch):
+            return RankingCounts(EventCounts.of(match))
         events, reported, weight = EventCounts.of(match), match.reported, match.rules.weight
         partners = match.partners(
             np.unique(reported.confidences, return_inverse=True)[1].astype(np.float64) + 1
@@ -113,7 +139,7 @@ class RankingCounts(Counts):
     def figures(self) -> dict[str, float]:
         figures = dict.fromkeys(("event_mcc", "event_pr_auc", "event_roc_auc"), nan)
         cells = +self.events.weighted
-        if len({kind for cell in cells for kind in cell}) > 1:
+        if not self.events.tallied and len({kind for cell in cells for kind in cell}) > 1:
             from sklearn.metrics import matthews_corrcoef
 
             figures["event_mcc"] = 100 * matthews_corrcoef(*zip(*cells), sample_weight=[*cells.values()])
@@ -126,7 +152,7 @@ class RankingCounts(Counts):
 
     def curves(self) -> dict[str, Curve]:
         """Those that are defined: both need a true event, and ROC a negative too."""
-        if not any(true for true, _, _ in self.samples):
+        if self.events.tallied or not any(true for true, _, _ in self.samples):
             return {}
         from sklearn.metrics import precision_recall_curve, roc_curve
 
@@ -145,7 +171,7 @@ EVENT_FAMILIES = {
     "events": Family(EventCounts, EventCounts.of, ("event_count", "event_time", "event_fp", "event_fn")),
     "event-ranking": Family(RankingCounts, RankingCounts.of),
 }
-"""Each is counted from an `EventMatch`."""
+"""Each is counted from an `EventMatch` or a `TallyMatch`."""
 
 
 def _curve(x_title: str, y_title: str, x: Floats, y: Floats) -> Curve:

@@ -1,11 +1,12 @@
 """A list of events."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vmtune.arrays import Flags, Floats
+from vmtune.events.spans import Spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +15,8 @@ class Events:
     times: Floats
     """Seconds from the first frame, in order."""
     confidences: Floats
+    watched: Spans | None = field(default=None, repr=False)
+    """The only time for which true events hold. None is the whole clip."""
 
     @staticmethod
     def of(types: object, times: object, confidences: object = 1.0) -> "Events":
@@ -25,4 +28,6 @@ class Events:
         return len(self.times)
 
     def where(self, keep: Flags) -> "Events":
-        return Events(self.types[keep], self.times[keep], self.confidences[keep])
+        return replace(
+            self, types=self.types[keep], times=self.times[keep], confidences=self.confidences[keep]
+        )

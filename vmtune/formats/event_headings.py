@@ -1,7 +1,7 @@
-"""Which columns of an event list hold the type, the time and the confidence, and in which unit."""
+"""Which columns of an event list or a tally hold the type, the time and the rest, and in which unit."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 UNIT_OF = {
@@ -58,6 +58,24 @@ _NOT_A_MOMENT = {
 _TYPE = {"event", "type", "kind", "label", "class", "name"}
 _NOT_A_TYPE = {"id", "no", "number", "count", "file", "camera", "video", "end", "duration"}
 _CONFIDENCE = ("confidence", "conf", "score", "probability", "prob")
+_COUNT = {
+    "count",
+    "counts",
+    "counted",
+    "tally",
+    "total",
+    "volume",
+    "quantity",
+    "qty",
+    "amount",
+    "n",
+    "number",
+}
+_START, _END = (
+    {"start", "from", "begin", "beginning", "first"},
+    {"end", "to", "until", "till", "stop", "last"},
+)
+_INTERVAL = {"interval", "period", "bin", "slot", "window", "stretch"}
 
 
 @dataclass(frozen=True)
@@ -73,11 +91,57 @@ class Headings:
 
     @staticmethod
     def of(header: Sequence[str]) -> "Headings":
-        units = {column: _unit(header[column]) for column in _best(header, _time_rank)}
+        units = {column: unit_of(header[column]) for column in _best(header, _time_rank)}
         order = sorted(units, key=lambda column: (units[column] != "seconds", units[column] != "frames"))
         sure = _best(header, _confidence_rank)
         percent = any("%" in header[column] or "percent" in header[column].lower() for column in sure)
         return Headings(_best(header, _type_rank), {column: units[column] for column in order}, sure, percent)
+
+
+@dataclass(frozen=True)
+class TallyHeadings:
+    """The columns of a tally. Each is None where no heading fits."""
+
+    kind: int | None
+    count: int | None
+    start: int | None
+    end: int | None
+    when: int | None
+    """A column such as `minute` or `interval`, which does not say which end of an interval it gives."""
+
+    @staticmethod
+    def of(header: Sequence[str]) -> "TallyHeadings":
+        names, headings = [*map(_name, header)], Headings.of(header)
+        beside_time = {*_TIME, *_BESIDE_TIME, *UNIT_OF, *_CLOCK_PARTS, *_INTERVAL}
+
+        def find(words: set[str], beside: set[str]) -> int | None:
+            return next(
+                (at for at, name in enumerate(names) if name & words and name <= words | beside), None
+            )
+
+        # A row's `number` or a running `total` may stand beside its `count`.
+        counts = (
+            find(words, {*_COUNT, "of", "event", "events", "people", "vehicles"})
+            for words in ({"count", "counts"}, _COUNT)
+        )
+        start, end = find(_START, beside_time), find(_END, beside_time)
+        when = [find(_INTERVAL, beside_time), *headings.times] if start is None and end is None else []
+        return TallyHeadings(
+            _first([*headings.types, find({"direction"}, set())]), _first(counts), start, end, _first(when)
+        )
+
+    @property
+    def times(self) -> list[int]:
+        return [column for column in (self.start, self.when, self.end) if column is not None]
+
+
+def _first(columns: Iterable[int | None]) -> int | None:
+    return next((column for column in columns if column is not None), None)
+
+
+def counted_type(heading: str) -> str:
+    """Return the type that a heading such as `in count` names."""
+    return re.sub(r"(?i)^(count|number of|n)[ _-]+|[ _-]+\(?count\)?$", "", heading)
 
 
 def words_of(heading: str) -> list[str]:
@@ -106,7 +170,7 @@ def _time_rank(heading: str) -> int | None:
     return 1 if name & {"time", "timestamp", "frame"} else None
 
 
-def _unit(heading: str) -> str | None:
+def unit_of(heading: str) -> str | None:
     words = words_of(heading)
     if len(units := {UNIT_OF[word] for word in words if word in UNIT_OF}) == 1 and "mm" not in words:
         return units.pop()

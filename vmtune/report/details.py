@@ -42,6 +42,24 @@ class Histogram(Record):
     mixture: Mixture
 
 
+class Overlay(Record):
+    """An event rule over the image, in pixels."""
+
+    name: str
+    points: list[tuple[float, float]]
+    """The ends of a line, the corners of a zone, or none for a rule that holds everywhere."""
+    arrows: list[list[tuple[float, float]]]
+    label: tuple[float, float]
+
+
+class TallyRow(Record):
+    interval: str
+    kind: str
+    true: int
+    baseline: int
+    tuned: int
+
+
 class StandardFigures(Record):
     """The standard measures on the first `frames` frames of a scene."""
 
@@ -67,6 +85,8 @@ class View(Record):
     curves: dict[str, tuple[Curve | None, Curve | None]]
     confusions: list[tuple[list[str], list[list[int]]]]
     """The confusion matrices of events, under the baseline and the tuned settings."""
+    overlays: list[Overlay] = Field(default_factory=list)
+    tallies: list[TallyRow] = Field(default_factory=list)
 
 
 class Details(Record):

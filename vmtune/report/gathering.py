@@ -9,15 +9,17 @@ from vmtune.errors import InputError, notice
 from vmtune.evaluation.result import Evaluation
 from vmtune.events.scenes import EventScene
 from vmtune.events.scores import EVENT_FAMILIES
+from vmtune.events.spans import spans_text
 from vmtune.metrics.comparison import Comparison
 from vmtune.metrics.families import FAMILIES
 from vmtune.objectives.registry import stored_measure
 from vmtune.quality import Reference
 from vmtune.quality.limits import diagnose_tracks
 from vmtune.report.crops import first_frame, strips
-from vmtune.report.details import Details, StandardFigures, Strip, View
+from vmtune.report.details import Details, StandardFigures, Strip, TallyRow, View
 from vmtune.report.distances import histograms
 from vmtune.report.identities import Identities
+from vmtune.report.overlays import overlays
 from vmtune.runs.result import Compared
 from vmtune.runs.tuning import Tuning
 from vmtune.scene import Labels, Scene, Tracks
@@ -99,6 +101,7 @@ def _view(result: Tuning, whole: Scene, known: Reference | None, *, pictures: bo
             shown = strips(both, whole.footage, scene.size)
         except InputError as error:
             notice(f"the report has no pictures of {scene.name}: {error}")
+    size = scene.size or _extent(scene)
     return View(
         estimated=reference is not None,
         scores=_scores(both),
@@ -106,17 +109,36 @@ def _view(result: Tuning, whole: Scene, known: Reference | None, *, pictures: bo
         lanes=both.lanes(),
         strips=shown,
         frame=frame,
-        size=scene.size or _extent(scene),
+        size=size,
         breaks=diagnose_tracks(scene, recommended.labels, recommended.tracks).breaks,
         histograms=histograms(scene, reference, both.baseline) if reference and has_looks else [],
         curves={name: (curves[0].get(name), curves[1].get(name)) for name in curves[0] | curves[1]},
-        confusions=[own.events.matrix() for own in (before, after) if own.events],
+        confusions=[own.events.matrix() for own in (before, after) if own.events and not own.events.tallied],
+        overlays=overlays(scene.rules, size) if isinstance(scene, EventScene) else [],
+        tallies=_tallies(before, after),
     )
 
 
+def _tallies(before: Evaluation, after: Evaluation) -> list[TallyRow]:
+    return [
+        TallyRow(
+            interval=spans_text(((old.start, old.stop),)),
+            kind=old.kind,
+            true=old.true,
+            baseline=old.reported,
+            tuned=new.reported,
+        )
+        for old, new in zip(*(own.events.intervals if own.events else () for own in (before, after)))
+    ]
+
+
 def _extent(scene: Scene) -> tuple[int, int]:
-    boxes = scene.detections.boxes
-    width, height = (boxes[:, :2] + boxes[:, 2:]).max(axis=0, initial=1)
+    boxes, rules = (
+        scene.detections.boxes,
+        scene.rules.events.values() if isinstance(scene, EventScene) else (),
+    )
+    corners = np.vstack([boxes[:, :2] + boxes[:, 2:], *(rule.points for rule in rules if rule.points)])
+    width, height = corners.max(axis=0, initial=1)
     return round(width), round(height)
 
 

@@ -25,8 +25,9 @@ from vmtune.search.scoring import Scorer
 from vmtune.search.workers import Workers
 from vmtune.trackers import Tracker, TrackerFailure
 from vmtune.trackers.core.conditions import Conditions
+from vmtune.validation.event_splits import folds_for
 from vmtune.validation.inputs import SceneSummary, shared_embedder, summarise
-from vmtune.validation.splits import Fold, TooShort, make_folds
+from vmtune.validation.splits import Fold, TooShort
 from vmtune.validation.videos import Video, group_videos
 
 
@@ -115,7 +116,15 @@ def plan_run(
     )
     videos = group_videos(scenes, options.groups)
     return Plan(
-        options, header, scorer, scenes, broken, baseline, candidates, videos, *_folds(videos, options)
+        options,
+        header,
+        scorer,
+        scenes,
+        broken,
+        baseline,
+        candidates,
+        videos,
+        *_folds(videos, options, scorer),
     )
 
 
@@ -182,10 +191,10 @@ def _refuse_leak(options: Options, scenes: list[SceneSummary]) -> None:
                 )
 
 
-def _folds(videos: list[Video], options: Options) -> tuple[str, list[Fold]]:
+def _folds(videos: list[Video], options: Options, scorer: Scorer) -> tuple[str, list[Fold]]:
     split = options.split or "kfold"
     try:
-        return split, make_folds(videos, split, options.folds, options.seed)
+        return split, folds_for(scorer, videos, split, options.folds, options.seed)
     except TooShort as error:
         if options.split and not options.per_scene:
             raise InputError(f"{error}: give more footage, or choose --split none") from None

@@ -136,7 +136,9 @@ class Scorer:
 
     def _load(self, source: SceneFiles | Scene) -> Scene:
         scene = load(source, labels=self.needs_labels)
-        return self.events.found_for(source).attach(scene) if self.needs_events else scene
+        if not self.needs_events:
+            return scene
+        return self.events.found_for(source).attach(scene, with_truth=self.needs_labels)
 
     def _is_resident(self, index: int) -> bool:
         if len(self._resident) < RESIDENT_SCENES:

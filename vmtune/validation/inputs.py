@@ -71,9 +71,8 @@ def summarise(
         if source.footage and source.footage.exists():
             hashes["footage"] = content_hash(source.footage)
     if events and isinstance(scene, EventScene):
-        truth = scene.truth and (scene.truth.types.tolist(), scene.truth.times.tolist())
-        for part, content in (("event rules", scene.rules), ("true events", truth)):
-            hashes[part] = hashlib.sha256(repr(content).encode()).hexdigest()
+        for part, text in (("event rules", repr(scene.rules)), ("true events", scene.truth_text())):
+            hashes[part] = hashlib.sha256(text.encode()).hexdigest()
     record = Input(
         name=name,
         files=files,

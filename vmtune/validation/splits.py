@@ -64,13 +64,24 @@ def check_split(split: str | None, folds: int | None) -> None:
 def make_folds(videos: Sequence[Video], split: str, folds: int | None, seed: int) -> list[Fold]:
     if split == "none":
         return []
-    count = HOLDOUT_PARTS if split == "holdout" else folds or (DRAWS if split == "bootstrap" else FOLDS)
+    count = fold_count(split, folds)
     made = (
         _by_video(videos, split, count, seed) if len(videos) > 1 else _by_time(videos[0], split, count, seed)
     )
     if len({unit for fold in made for unit in fold.evidence()}) < 2:
         raise _too_short(videos[0][0] if len(videos) == 1 else _tested(videos, made), split)
     return made
+
+
+def fold_count(split: str, folds: int | None) -> int:
+    return HOLDOUT_PARTS if split == "holdout" else folds or (DRAWS if split == "bootstrap" else FOLDS)
+
+
+def block_uses(blocks: int, split: str, count: int, seed: int) -> Ints:
+    """How often each fold tunes on each block of time."""
+    if split == "bootstrap":
+        return _draws(np.zeros(blocks, int), count, seed)
+    return (1 - np.eye(blocks, dtype=int))[-1 if split == "holdout" else 0 :]
 
 
 def _by_video(videos: Sequence[Video], split: str, count: int, seed: int) -> list[Fold]:
@@ -100,10 +111,7 @@ def _by_time(video: Video, split: str, count: int, seed: int) -> list[Fold]:
     for scene in video:
         if _busy_frames(video, scene) < blocks * _shortest(scene):
             raise _too_short(scene, split)
-    if split == "bootstrap":
-        uses = _draws(np.zeros(blocks, int), count, seed)
-    else:
-        uses = (1 - np.eye(blocks, dtype=int))[-1 if split == "holdout" else 0 :]
+    uses = block_uses(blocks, split, count, seed)
     pieces, folds = _pieces(uses), []
     for row in uses.tolist():
         train = [clip for scene in video for clip in _training_clips(video, scene, row)]

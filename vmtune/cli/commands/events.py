@@ -26,20 +26,28 @@ def command(
     """Find events in tracks, or take another system's, and score them against true events.
 
     Args:
-        scene: A scene's folder. Two CSV files can be compared without one.
+        scene: A scene's folder. Tracks and CSV files need none.
         tracks: A tracker's output, to which the scene's event rules are applied.
-        reported: A CSV of another system's events, in place of tracks.
+        reported: A CSV of another system's events or tallies, in place of tracks.
         tolerance: Seconds by which an event may miss the true one. Default: that of the rules, or 1.
-        duration: Seconds of footage, where there is no scene. Default: up to the last event.
+        duration: Seconds of footage, where there is no scene. Default: up to the last event or box.
         out: A CSV to write the reported events to.
         json: Print every figure and curve, as one JSON object.
     """
-    from vmtune.evaluation.events import gather_events
+    from vmtune.evaluation.events import files_for, gather_events
     from vmtune.events.lists import event_csv
+    from vmtune.events.scores import COUNT_ERROR
+    from vmtune.events.tallies import Tallies
     from vmtune.loading.files import parts_of
     from vmtune.outputs import claim
 
-    found = files.find_one(scene) if scene or files.detections or files.video else None
+    found = (
+        files.find_one(scene)
+        if scene or files.detections or files.video or (tracks and files.labels)
+        else None
+    )
+    if found is None and tracks:
+        found = files.applied_to(files_for(tracks))
     gathered = gather_events(
         found,
         tracks=tracks,
@@ -50,6 +58,8 @@ def command(
         **vars(event_files),
     )
     if out:
+        if isinstance(gathered.reported, Tallies):
+            raise InputError(f"{reported} holds tallies, so there are no events to write: leave out --out")
         if (
             event_files.true_events
             and out.resolve().parent == event_files.true_events.resolve()
@@ -63,7 +73,11 @@ def command(
         print_json(evaluation.as_json() | {"reported": gathered.tally()})
     elif evaluation.events:
         show_events(evaluation)
-        show_table(("measure", "value"), evaluation.figures().items())
+        figures = evaluation.figures()
+        shown = [COUNT_ERROR] if evaluation.events.tallied else figures
+        show_table(("measure", "value"), [(name, figures[name]) for name in shown])
+        if evaluation.events.tallied:
+            say("The other figures need the time of each event, which tallies lack.")
     else:
         show_table(("event", "reported"), gathered.tally().items())
         say("There are no true events or labels to score these against.")
