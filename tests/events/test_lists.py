@@ -45,6 +45,7 @@ def read(tmp_path):
         "type,seconds\nin,2\nwrong_way,62.5\nTotal,2\nTotal in:,1\nGrand total,64.5",
         "no,type,seconds\n1,in,2\n2,wrong_way,62.5\nTOTAL,,64.5",
         "type;seconds\nIn.;2.000\n\uff57rong way;62.500",
+        "type,seconds\n-,-\nin,\uff12\nwrong_way,\uff16\uff12\uff0e\uff15",
         "# type,seconds\nin,2\nwrong_way,62.5",
         'type,seconds,note\nin,2,"two\nlines"\nwrong_way,62.5,6" tall',
     ],

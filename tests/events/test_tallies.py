@@ -96,6 +96,12 @@ def test_a_row_for_each_interval(read, text, types):
     assert table(read(text, types=types)) == {(0, 60): (7, 9), (60, 120): (3, 0)}
 
 
+def test_counts_from_a_spreadsheet(read):
+    assert table(read("type;count\n-;-\nin;1.204\nout;2\xa0000")) == {(0, 120): (1204, 2000)}
+    assert read("minute,in,out\n0,7,\n1,3,").types == ("in",)
+    assert table(read("minute,count\n0,7\n1,3", types=["in"])) == {(0, 60): (7, 0), (60, 120): (3, 0)}
+
+
 def test_a_last_minute_that_the_clip_cuts_short_ends_with_it(read):
     assert read("minute,in,out\n0,7,9\n1,3,0", Clock(10, 80)).intervals == ((0, 60), (60, 80))
 
@@ -121,6 +127,10 @@ def test_what_shows_itself_to_be_timed_stays_timed(read, text, clock, times):
         ("type,count\nin,-1", "whole number"),
         ("type,count\nin,7\nIn,2", "line 3: in is counted twice"),
         ("type,count", "no count"),
+        ("start,end,type,count", "no count"),
+        ("minute,count\n0,7", "no count of any type"),
+        ("type;count\nin;7.000", "7 or 7000"),
+        ("in,\nout,9", "type,count"),
         ("inn,7", "'in'"),
         ("minute,north,south\n0,1,2", "unknown event type 'north'"),
         ("start,end,in\n0:00,1:00,7\n0:30,1:30,2", "line 3: 0:30 to 1:30 overlaps"),

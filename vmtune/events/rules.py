@@ -59,7 +59,9 @@ class _Rule(_Strict):
     @classmethod
     def _in_pixels(cls, points: Any) -> Any:
         if len(points) and 0 < np.abs(points).max() <= 1:
-            raise InputError("every point lies within 0..1, as shares of the image do: give pixels")
+            raise InputError(
+                "every point lies within 0..1, as shares of the image do, but pixels are expected"
+            )
         return points
 
     @property

@@ -79,7 +79,7 @@ def _cells(path: Path, lines: list[str], delimiter: str) -> Lines:
     return {
         line: [cell.removeprefix("'") for cell in cells]
         for line, cells in rows.items()
-        if any(cells) and (not cells[0].startswith("# ") or is_event_header(cells))
+        if any(map(str.isalnum, "".join(cells))) and (not cells[0].startswith("# ") or is_event_header(cells))
     }
 
 

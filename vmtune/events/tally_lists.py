@@ -26,6 +26,8 @@ from vmtune.events.times import are_frames, is_time, plain, seconds_of
 from vmtune.formats.event_headings import Headings, TallyHeadings, counted_type, unit_of
 
 COUNT = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
+GROUPED_COUNT = re.compile(r"\d{1,3}(\s\d{3}|[.,'](?!000)\d{3})")
+"""A count is whole, so such a mark sets off thousands. Only 7.000 may be either."""
 EDGES = {"from": "start", "start": "start", "to": "end", "end": "end", "until": "end"}
 """Rows such as `from,0:30` state the stretch of the totals beside them."""
 
@@ -47,7 +49,9 @@ def read_tallies(sheet: Sheet, clock: Clock, names: dict[str, str], *, closed: b
         rows = without_summaries(sheet, rows, 0, names)
         entries = [*_across(sheet, header, rows, names, closed=closed)]
     if not entries:
-        raise InputError(f"{path}: no count is below the header")
+        raise InputError(
+            f"{path}: no count of any type is below the header, as in type,count or minute,in,out"
+        )
     rows = {line: rows[line] for line, _, _ in entries}
     whole = dict.fromkeys(rows, (0.0, clock.seconds or inf))
     spans = read_intervals(path, header, rows, clock) if headings.times else whole
@@ -55,19 +59,25 @@ def read_tallies(sheet: Sheet, clock: Clock, names: dict[str, str], *, closed: b
     for line, cell, count in entries:
         try:
             kind = type_of(cell, names, closed=closed)
-            if not (found := COUNT.fullmatch(count)):
-                raise InputError(f"the count {count!r} is not a whole number such as 7")
             if kind in counts[spans[line]]:
                 raise InputError(
                     f"{kind} is counted twice for the same time; give each row its start and end"
                 )
+            counts[spans[line]][kind] = _count(count)
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
-        counts[spans[line]][kind] = int(found[1])
     types = tuple(dict.fromkeys(kind for own in counts.values() for kind in own))
     if len(counts) > 3 and all(earlier < later for earlier, later in pairwise(counts.values())):
         doubt(f"{path}: the counts only rise, as running totals do, but each is taken for its own interval")
     return Tallies(types, counts, has_stretch=bool(headings.times))
+
+
+def _count(cell: str) -> int:
+    if GROUPED_COUNT.fullmatch(cell):
+        return int(re.sub(r"\D", "", cell))
+    if not (found := COUNT.fullmatch(cell)):
+        raise InputError(f"the count {cell!r} is not a whole number such as 7 or 7000")
+    return int(found[1])
 
 
 def _table(sheet: Sheet, clock: Clock, names: dict[str, str]) -> tuple[list[str], Lines] | None:
@@ -83,7 +93,7 @@ def _table(sheet: Sheet, clock: Clock, names: dict[str, str]) -> tuple[list[str]
     rest = {line: cells for line, cells in sheet.rows.items() if line not in edges}
     top = _header_line(rest, names)
     if not top:
-        top, header = _assumed_header(sheet, rest, clock, has_stretch=bool(edges))
+        top, header = _assumed_header(sheet, rest, clock, names, has_stretch=bool(edges))
     else:
         header = rest[top]
     if not header:
@@ -124,11 +134,13 @@ def _header_line(rows: Lines, names: dict[str, str]) -> int:
     return 0
 
 
-def _assumed_header(sheet: Sheet, rows: Lines, clock: Clock, *, has_stretch: bool) -> tuple[int, list[str]]:
+def _assumed_header(
+    sheet: Sheet, rows: Lines, clock: Clock, names: dict[str, str], *, has_stretch: bool
+) -> tuple[int, list[str]]:
     """Return the last line of any title, and a header for the rows, which is empty unless they are tallies."""
     top = 0
     for line, cells in rows.items():
-        if len(_filled(cells)) > 1:
+        if len(_filled(cells)) > 1 or type_key(cells[0]) in names:
             break
         top = line
     body = [_filled(cells) for line, cells in rows.items() if line > top]
@@ -185,7 +197,9 @@ def _has_intervals(sheet: Sheet, header: list[str], rows: Lines) -> bool:
     cells = {own[at] for own in rows.values() if is_time(own[at]) or range_of(own[at])}
     has_ends = len(headings.times) > 1 or all(map(range_of, cells))
     numbers_rows = type_key(header[headings.count]) in ("n", "number")
-    if cells and not numbers_rows and (has_ends or _are_regular(cells, unit_of(header[at]))):
+    if not numbers_rows and (
+        len(headings.times) > 1 or (cells and (has_ends or _are_regular(cells, unit_of(header[at]))))
+    ):
         return True
     if cells and (has_ends or not numbers_rows):
         notice(
@@ -215,6 +229,10 @@ def _across(
         for at, cell in enumerate(header)
         if cell and at not in times
     }
+    if len(types) == len(names) == 1 and TallyHeadings.of(header).count in types:
+        types = dict.fromkeys(types, *names.values())
+    # Nobody counted a type whose whole column is blank.
+    types = {at: kind for at, kind in types.items() if any(cells[at] for cells in rows.values())}
     known = {at for at, kind in types.items() if type_key(kind) in names}
     numeric = {at for at in types if any(COUNT.fullmatch(cells[at]) for cells in rows.values())}
     read = known | {at for at in numeric if not (closed and known) and not is_summary(types[at], set())}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from unicodedata import normalize
 
 from vmtune.errors import InputError, notice
 from vmtune.events.clock import Clock
@@ -34,7 +35,8 @@ def read_times(path: Path, cells: dict[int, str], stated: str | None, clock: Clo
 
 def plain(cell: str) -> str:
     """Turn a decimal comma into a point. One before three digits may mark thousands, and is left to be refused."""
-    return cell.lower() if re.fullmatch(r"[1-9]\d{0,2},\d{3}\D*", cell) else cell.lower().replace(",", ".")
+    cell = normalize("NFKC", cell).lower()
+    return cell if re.fullmatch(r"[1-9]\d{0,2},\d{3}\D*", cell) else cell.replace(",", ".")
 
 
 def is_time(cell: str) -> bool:

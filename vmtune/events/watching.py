@@ -39,6 +39,8 @@ def with_watched_time(
 
     `activity` gives the events that the footage seems to hold. It must not depend on the settings under test.
     """
+    if isinstance(stated, str) and stated != "all":
+        raise InputError(f"the watched time is {stated!r}, but must be all, or pairs of seconds")
     spans = None if stated is None or isinstance(stated, str) else cut(joined(stated), 0, seconds or inf)
     if spans == ():
         raise InputError(f"{origin}: none of the labelled time lies inside the clip")
