@@ -25,7 +25,7 @@ def versions(scene: Scene) -> Iterator[tuple[str, str, Scene]]:
         yield name, "a frame apart", replace(scene, detections=clips[0], labels=clips[1])
     yield (
         "detections at half size",
-        "barely",
+        "at half",
         replace(scene, detections=replace(found, boxes=found.boxes / 2)),
     )
     if found.embeddings is not None:

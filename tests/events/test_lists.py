@@ -45,6 +45,7 @@ def read(tmp_path):
         "type,seconds\nin,2\nwrong_way,62.5\nTotal,2\nTotal in:,1\nGrand total,64.5",
         "no,type,seconds\n1,in,2\n2,wrong_way,62.5\nTOTAL,,64.5",
         "type;seconds\nIn.;2.000\n\uff57rong way;62.500",
+        "type,seconds\n-,-\nin,\uff12\nwrong_way,\uff16\uff12\uff0e\uff15",
         "# type,seconds\nin,2\nwrong_way,62.5",
         'type,seconds,note\nin,2,"two\nlines"\nwrong_way,62.5,6" tall',
     ],
@@ -123,7 +124,11 @@ def test_written_events_are_inert_and_read_back(tmp_path):
     (tmp_path / "out.csv").write_text(event_csv(Events.of(["=1+1", "a, b"], [1e-5, 2], [0.25, 1])))
     assert "'=1+1" in (tmp_path / "out.csv").read_text()
     back = read_events(tmp_path / "out.csv", Clock())
-    assert [column.tolist() for column in vars(back).values()] == [["=1+1", "a, b"], [1e-5, 2], [0.25, 1]]
+    assert [column.tolist() for column in (back.types, back.times, back.confidences)] == [
+        ["=1+1", "a, b"],
+        [1e-5, 2],
+        [0.25, 1],
+    ]
 
 
 def test_types_that_look_like_totals_read_back(tmp_path):

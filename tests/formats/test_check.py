@@ -27,7 +27,8 @@ def test_a_sound_scene(cli, folder, scene):
 
 def test_each_fault_is_named(scene):
     found, last = scene.detections, scene.length
-    assert "barely overlap" in said(with_detections(scene, boxes=found.boxes / 2))
+    assert "at half the labels' size" in said(with_detections(scene, boxes=found.boxes / 2))
+    assert "barely overlap" in said(with_detections(scene, boxes=found.boxes[::-1]))
     assert "nothing to tune" in said(with_detections(scene, scores=np.ones(len(found))))
     assert "little to tune" in said(with_detections(scene, scores=np.arange(len(found)) % 2))
     assert "length 2" in said(with_detections(scene, embeddings=found.embeddings[:, :2]))

@@ -43,7 +43,7 @@ def test_a_centre_in_brackets(saved, rows):
         ("frame,class,x,y,w,h,score,class", "columns 2 and 8"),
         ("frame,id,x,y,w,h,score,frame", "columns 1 and 8"),
         ("frame,id,top,left,tall,wide,score,class", "no box columns"),
-        ("time (ms),id,x,y,w,h,score,class", "a frame column is needed"),
+        ("time (ms),id,x,y,w,h,score,class", "times show no frame rate"),
         ("frame,id,x,y,w,h,speed,class", "column 7, 'speed'"),
         ("frame,id,x,y,w,h,class,score", "class is no whole number or name"),
     ],

@@ -75,7 +75,7 @@ def test_stated_ranges_outrank_the_guess(folder):
     ],
 )
 def test_ranges_as_people_type_them(ranges, first, stop):
-    assert np.flatnonzero(Timeline(1000, 10, None).frames_in(ranges, "")).tolist() == [*range(first, stop)]
+    assert Timeline(1000, 10, None).stretches(ranges) == [slice(first, stop)]
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,11 @@ def test_a_search_from_an_earlier_run_stays_near_it_and_must_beat_it(cameras):
 
 def test_drift_is_named_and_other_footage_of_the_same_camera_is_not_drift(cli, tmp_path):
     monday, tuesday = (vmtune.simulate(seed=seed, seconds=30, features=8) for seed in (0, 1))
-    zoomed = replace(tuesday, detections=replace(tuesday.detections, boxes=1.5 * tuesday.detections.boxes))
+    zoomed = replace(
+        tuesday,
+        detections=replace(tuesday.detections, boxes=1.5 * tuesday.detections.boxes),
+        labels=replace(tuesday.labels, boxes=1.5 * tuesday.labels.boxes),
+    )
     quick = ("--trials", 3, "--split", "none")
     cli("tune", write_scene(monday, tmp_path / "1/gate"), "--out", "monday", *quick)
     assert "has not drifted" in cli(

@@ -26,7 +26,9 @@ MOST_PUSHED = 3
 
 
 def look_like_times(column: Floats) -> bool:
-    return bool(len(column)) and (column.min() >= FIRST_EPOCH or (column % 1 != 0).mean() > 0.5)
+    return bool(
+        len(column) and np.ptp(column) and (column.min() >= FIRST_EPOCH or (column % 1 != 0).mean() > 0.5)
+    )
 
 
 def seconds_in(table: Table, column: int) -> Floats:

@@ -88,11 +88,11 @@ class SceneFacts:
         tracks: Callable[[], Boxes | None] = lambda: None,
     ) -> Scene:
         """Find the frames that were detected on, labelled and used, and the classes to merge. Say what looks wrong."""
-        used = self.used_frames(Timeline(scene.length, scene.fps, scene.frame_times), truth)
+        used = self.used_frames(Timeline.of(scene), truth)
         if truth is not None:
             witness = tracks if found is None else lambda own=scene.detections: own
             scene = with_labelled_frames(scene, boxes_of(truth, scene.length), self.labelled, witness)
-        scene = with_used_frames(scene, used)
+        scene = with_used_frames(replace(scene, stated_labelled=self.labelled), used)
         if found is None:
             return scene
         scene = self._with_merged_classes(with_stride(scene, self.stride))

@@ -69,7 +69,9 @@ def with_labelled_frames(
     labels = scene.require_labels()
     labelled = labelled_frames(every_label, scene.fps, (lambda: None) if stated else witness)
     if stated:
-        ranges = Timeline(scene.length, scene.fps, scene.frame_times).frames_in(stated, "--labelled")
+        ranges = np.zeros(scene.length, bool)
+        for stretch in Timeline.of(scene).stretches(stated):
+            ranges[stretch] = True
         labelled = ranges if labelled is None else ranges & labelled
         if not ranges[labels.frames].any():
             raise InputError(f"{scene.name} has no label in {stated}, which --labelled names")

@@ -18,6 +18,7 @@ from vmtune.runs.header import Header
 from vmtune.runs.planning import Plan
 from vmtune.runs.tuning import Tuning
 from vmtune.scene import Scene
+from vmtune.scene.classes import with_classes
 from vmtune.studies.table import StudyTable
 from vmtune.trackers.user.unloaded import UnloadedTracker
 from vmtune.validation.inputs import Input, distinct, summarise
@@ -99,7 +100,7 @@ def write_report(
 def _reloaded(own: Input, source: SceneFiles | Scene) -> Scene | None:
     """Load a scene with its labels, if it is still what the run read."""
     with suppress(InputError, OSError), muted():
-        scene = load(source)
+        scene = with_classes(load(source), own.main_classes)
         now = summarise(0, own.name, source, scene, labels="labels" in own.hashes).input
         # Files and arrays are hashed differently.
         parts = ("detections", "labels") if (own.files is None) == (now.files is None) else ()

@@ -27,8 +27,9 @@ from vmtune.search.scoring import Scorer
 from vmtune.search.workers import Workers
 from vmtune.trackers import Tracker, TrackerFailure
 from vmtune.trackers.core.conditions import Conditions
+from vmtune.validation.event_splits import folds_for
 from vmtune.validation.inputs import SceneSummary, shared_embedder, summarise
-from vmtune.validation.splits import Fold, TooShort, make_folds
+from vmtune.validation.splits import Fold, TooShort
 from vmtune.validation.videos import Video, group_videos
 
 
@@ -75,9 +76,7 @@ def plan_run(
     """
     asked = TrackerChoice.of(options)
     sources = [
-        with_usual_budget(source_for(asked.start, source_for(asked.baseline, source)))
-        if index in names
-        else source
+        source_for(asked.start, source_for(asked.baseline, source)) if index in names else source
         for index, source in enumerate(sources)
     ]
     unlabelled = sum(sources[index].labels is None for index in names)
@@ -87,7 +86,10 @@ def plan_run(
         )
     events = EventFiles.of(options.events, options.true_events, options.time_unit)
     events.check_for(len(names))
-    scorer = Scorer(sources, options.goal(labelled=not unlabelled), workers, events, references)
+    goal = options.goal(labelled=not unlabelled)
+    if not any(own.needs_events and own.needs_labels for own in goal.reported):  # stretches would cut tallies
+        sources = [with_usual_budget(own) if index in names else own for index, own in enumerate(sources)]
+    scorer = Scorer(sources, goal, workers, events, references)
     broken: dict[str, str] = {}
     scenes = [*_summaries(scorer, names, options, broken)]
     scorer.long_gaps = {scene.whole.scene: scene.occupancy.long_gaps for scene in scenes}
@@ -119,7 +121,15 @@ def plan_run(
     )
     videos = group_videos(scenes, options.groups)
     return Plan(
-        options, header, scorer, scenes, broken, baseline, candidates, videos, *_folds(videos, options)
+        options,
+        header,
+        scorer,
+        scenes,
+        broken,
+        baseline,
+        candidates,
+        videos,
+        *_folds(videos, options, scorer),
     )
 
 
@@ -188,10 +198,10 @@ def _refuse_leak(options: Options, scenes: list[SceneSummary]) -> None:
                 )
 
 
-def _folds(videos: list[Video], options: Options) -> tuple[str, list[Fold]]:
+def _folds(videos: list[Video], options: Options, scorer: Scorer) -> tuple[str, list[Fold]]:
     split = options.split or "kfold"
     try:
-        return split, make_folds(videos, split, options.folds, options.seed)
+        return split, folds_for(scorer, videos, split, options.folds, options.seed)
     except TooShort as error:
         if options.split and not options.per_scene:
             raise InputError(f"{error}: give more footage, or choose --split none") from None

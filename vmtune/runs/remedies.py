@@ -18,7 +18,7 @@ ABOUT_NOTHING = 3.0
 def refuse_hopeless(plan: Plan, trials: list[Trial]) -> None:
     """Where nothing tracks, the fault is in the input, and a verdict would hide that."""
     measure, best = plan.scorer.goal.objective, max(trial.score for trial in trials)
-    if not plan.scorer.goal.is_in_points or abs(best) >= ABOUT_NOTHING:
+    if len(trials) == 1 or not plan.scorer.goal.is_in_points or abs(best) >= ABOUT_NOTHING:
         return
     scene = plan.scorer.cut(plan.scenes[0].whole)
     causes = [

@@ -40,6 +40,7 @@ class Scene:
         stride: The mean number of frames from one that the detector saw to the next.
         detected: Those frames, or None for all. Trackers step on them alone.
         used: The frames that `--start`, `--end` and `--budget` leave, or None for all. The others have no boxes.
+        stated_labelled: `--labelled`, which also holds for true events.
 
     Example:
         >>> scene = vmtune.load_scene("scenes/gate")
@@ -63,6 +64,7 @@ class Scene:
     stride: float = 1.0
     detected: Flags | None = None
     used: Flags | None = None
+    stated_labelled: str | None = None
 
     def __post_init__(self) -> None:
         if self.camera_motion is not None and self.camera_motion.shape != (self.length, 2, 3):
