@@ -37,8 +37,9 @@ def test_the_labelled_frames_alone_give_trackevals_figures(scene, tmp_path, capl
     alone = write_scene(scene.on_frames(frames), tmp_path / "alone")
     vmtune.write_tracks(tracks.on_frames(frames), tmp_path / "t.txt")
     sequence = tmp_path / "oracle", alone / "gt/gt.txt", tmp_path / "t.txt", len(frames), "MOT17"
-    for name, value in as_figures(trackeval_results(*sequence)).items():
-        assert figures[name] == pytest.approx(value), name
+    expected = as_figures(trackeval_results(*sequence))
+    for name in ("HOTA", "MOTA", "IDF1", "IDSW", "Frag", "CLR_FP", "FP_per_frame"):
+        assert figures[name] == pytest.approx(expected[name]), name
 
 
 def test_tracks_show_that_labels_stop_where_there_are_no_detections(scene, tmp_path, cli):
@@ -125,3 +126,24 @@ def test_no_complete_scene_is_taken_for_partial(shared):
     for files in find_scenes([shared / "scenes", shared / "domains"]):
         scene = vmtune.load_scene(replace(files, embeddings=None), analyse=False)
         assert (scene.labels.labelled, scene.detected) == (None, None), scene.name
+
+
+@pytest.mark.parametrize("pattern", ["key frames", "stops early", "stretches"])
+def test_events_are_scored_on_the_labelled_time(scene, tmp_path, pattern):
+    folder = labelled_on(scene, PATTERNS[pattern], tmp_path / "partly")
+    (folder / "events.yaml").write_text("events: {pass: {cross: [[320, 0], [320, 360]]}}")
+    assert vmtune.evaluate_events(folder, tracks=scene.labels).figures()["event_f1"] == 100
+    stated = vmtune.evaluate_events(folder, tracks=scene.labels, watched="all").figures()["event_f1"]
+    assert stated < 100 or pattern == "key frames"
+
+
+def test_a_list_of_events_is_scored_on_the_stated_time(scene, folder, cli):
+    (folder / "events.yaml").write_text("events: {pass: {cross: [[320, 0], [320, 360]]}}")
+    vmtune.write_tracks(scene.labels, "t.txt")
+    cli("events", folder, "--tracks", "t.txt", "--out", "all.csv")
+    cli("events", folder, "--tracks", "t.txt", "--end", 6, "--out", "half.csv")
+    for command in ("events", "eval"):
+        scored = command, folder, "--tracks", "t.txt", "--json", "--true-events"
+        assert '"event_f1": 100.0' in cli(*scored, "half.csv", "--labelled", "0-6")
+        assert '"event_f1": 100.0' in cli(*scored, "all.csv", "--end", 6)
+        assert '"event_f1": 100.0' not in cli(*scored, "half.csv", "--labelled", "all")

@@ -28,7 +28,7 @@ def test_a_switch_is_fixed_only_where_the_tuned_id_holds():
     both = Identities(*(Comparison(Labels.of(standing([9] * 60)), tracks, 2.0) for tracks in sides))
     (lane,) = both.lanes()
     assert (lane.baseline, lane.tuned) == ([(0, 10, 1), (10, 40, 2), (40, 60, 3)], [(0, 40, 5), (40, 60, 6)])
-    found = [(switch.fixed, switch.rows.tolist()) for switch in both.worst_switches(3, 60)]
+    found = [(switch.fixed, switch.rows.tolist()) for switch in both.worst_switches(3)]
     assert found == [(True, [*range(7, 13)]), (False, [*range(37, 43)])]
 
 

@@ -60,7 +60,7 @@ def evaluate_events(scene: SceneSource | None = None, **options: Any) -> Evaluat
             - `true_events`: The true events or tallies, in place of the scene's `events.csv` or its labels.
             - `time_unit`: `seconds` or `frames`, for plain numbers in a list that does not say.
             - `tolerance`: The seconds by which an event may miss the true one.
-            - `watched`: When the true events hold, in place of a guess: `all`, ranges such as `0-60`, or pairs of seconds.
+            - `watched`: When the true events hold: `all`, ranges such as `0-60`, or pairs of seconds.
             - `duration`, `fps`: The footage's seconds and frame rate, where there is no scene.
 
     Returns:

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from math import nan
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,11 @@ def skim(path: Path) -> PlaybackLog:
     log = PlaybackLog()
     with opened(path, log.stamps) as stream:
         is_raw, tick = note_rates(stream, log), float(stream.time_base)
-        for packet in _shown_packets(stream):
-            if not packet.is_discard:
-                log.stamps.append(nan if is_raw or packet.pts is None else packet.pts * tick)
+        for group in _groups(stream):
+            stamps = [
+                nan if is_raw or own.pts is None else own.pts * tick for own in group if not own.is_discard
+            ]
+            log.stamps += stamps if log.stamps else sorted(stamps)[len(stamps) - _decodable(stream, group) :]
     if not log.stamps:
         raise InputError(f"{path}: cut or corrupt, since it has no key frame")
     if log.may_restart:  # packets come in the order of decoding, which is undone between the joins
@@ -42,7 +44,7 @@ def pictures_in(path: Path, runs: Sequence[tuple[int, int]]) -> Generator[tuple[
         files = images_in(path)
         yield from (
             (frame, picture)
-            for frame in wanted
+            for frame in takewhile(lambda frame: frame < len(files), wanted)
             for picture in decoded_file(files[frame], PlaybackLog(), is_video=False)
         )
         return
@@ -63,15 +65,12 @@ def _frames_near(stream: Any, runs: Sequence[tuple[int, int]]) -> Iterator[tuple
     """Every packet is read, so that frames are counted, and not guessed from their times."""
     count, number, is_decoding = 0, 0, False
     for group in _groups(stream):
-        shown = [packet for packet in group if not packet.is_discard]
-        # Frames that are shown before their key frame also need the group before it.
-        early = sum(None not in (own.pts, group[0].pts) and own.pts < group[0].pts for own in shown)
-        first, count = count + early, count + len(shown)
-        if any(start < count + MOST_REORDERED and first - early < stop for start, stop in runs):
-            if not is_decoding:
-                stream.cctx.flush_buffers()
-                number, group = first, [own for own in group if not early or own.pts >= group[0].pts]
-            is_decoding = True
+        first, count = (
+            count,
+            count + (sum(not own.is_discard for own in group) if count else _decodable(stream, group)),
+        )
+        if any(start < count + MOST_REORDERED and first < stop for start, stop in runs):
+            number, is_decoding = number if is_decoding else count - _decodable(stream, group), True
             frames: Iterator[Any] = (frame for packet in group for frame in packet.decode())
         else:
             frames, is_decoding = iter(stream.decode(None) if is_decoding else ()), False
@@ -81,16 +80,20 @@ def _frames_near(stream: Any, runs: Sequence[tuple[int, int]]) -> Iterator[tuple
     yield from enumerate(stream.decode(None) if is_decoding else (), number)
 
 
+def _decodable(stream: Any, group: list[Any]) -> int:
+    """Count the frames that a group gives alone. Those that are shown before its key frame may need the last group."""
+    stream.cctx.flush_buffers()
+    count = sum(len(stream.decode(packet)) for packet in (*group, None))
+    stream.cctx.flush_buffers()
+    return count
+
+
 def _groups(stream: Any) -> Iterator[list[Any]]:
     """The packets from each key frame to the next."""
     group: list[Any] = []
-    for packet in _shown_packets(stream):
+    for packet in dropwhile(lambda own: not own.is_keyframe, (own for own in packets_of(stream) if own.size)):
         if packet.is_keyframe and group:
             yield group
             group = []
         group.append(packet)
     yield from [group] * bool(group)
-
-
-def _shown_packets(stream: Any) -> Iterator[Any]:
-    return dropwhile(lambda packet: not packet.is_keyframe, (own for own in packets_of(stream) if own.size))

@@ -3,31 +3,30 @@
 from base64 import b64encode
 from contextlib import closing
 from fractions import Fraction
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vmtune.arrays import Floats, Pixels
-from vmtune.footage.decoding import pictures
+from vmtune.footage.skipping import pictures_in
 from vmtune.report.details import Crop, Strip
 from vmtune.report.identities import Identities
 
 STRIPS = 3  # of each kind
 HEIGHT, FRAME_HEIGHT = 128, 400
 MARGIN = 0.15
-MOST_PIXELS = 10**9  # decoded for one scene
 
 
 def strips(identities: Identities, footage: Path, size: tuple[int, int] | None) -> list[Strip]:
     """`size` is that of the image in which the boxes are given."""
-    labels, (width, height) = identities.baseline.labels, size or (1920, 1080)
-    switches = identities.worst_switches(STRIPS, MOST_PIXELS // (width * height))
+    labels, switches = identities.baseline.labels, identities.worst_switches(STRIPS)
     rows = np.array([row for switch in switches for row in switch.rows], np.int64)
     frames, crops = labels.frames[rows], {}
-    with closing(pictures(footage)) as decoded:
-        for frame, picture in enumerate(islice(decoded, frames.max(initial=-1) + 1)):
+    with closing(
+        pictures_in(footage, [(frame, frame + 1) for frame in np.unique(frames).tolist()])
+    ) as decoded:
+        for frame, picture in decoded:
             for row in rows[frames == frame]:
                 box = labels.boxes[row] * np.tile(np.divide(picture.size, size or picture.size), 2)
                 baseline, tuned = identities.ids_at(row)
@@ -41,9 +40,9 @@ def strips(identities: Identities, footage: Path, size: tuple[int, int] | None) 
     ]
 
 
-def first_frame(footage: Path) -> str:
-    with closing(pictures(footage)) as decoded:
-        return _jpeg(np.ascontiguousarray(next(decoded).rgb), FRAME_HEIGHT, 4)
+def whole_frame(footage: Path, frame: int) -> str | None:
+    with closing(pictures_in(footage, [(frame, frame + 1)])) as decoded:
+        return next((_jpeg(picture.rgb, FRAME_HEIGHT, 4) for _, picture in decoded), None)
 
 
 def _cut(image: Pixels, box: Floats) -> Pixels:

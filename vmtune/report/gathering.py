@@ -15,7 +15,7 @@ from vmtune.metrics.families import FAMILIES
 from vmtune.objectives.registry import stored_measure
 from vmtune.quality import Reference
 from vmtune.quality.limits import diagnose_tracks
-from vmtune.report.crops import first_frame, strips
+from vmtune.report.crops import strips, whole_frame
 from vmtune.report.details import Details, StandardFigures, Strip, TallyRow, View
 from vmtune.report.distances import histograms
 from vmtune.report.identities import Identities
@@ -97,7 +97,7 @@ def _view(result: Tuning, whole: Scene, known: Reference | None, *, pictures: bo
     frame, recommended = None, both.baseline if result.keeps_baseline else both.tuned
     if pictures and whole.footage:
         try:
-            frame = first_frame(whole.footage)
+            frame = whole_frame(whole.footage, 0 if whole.used is None else int(whole.used.argmax()))
             shown = strips(both, whole.footage, scene.size)
         except InputError as error:
             notice(f"the report has no pictures of {scene.name}: {error}")

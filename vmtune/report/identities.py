@@ -65,13 +65,13 @@ class Identities:
             for rows in sorted(sorted(self.objects, key=astray)[-LANES:], key=lambda rows: rows[0])
         ]
 
-    def worst_switches(self, count: int, stop: int) -> list[Switch]:
-        """List the worst switches before frame `stop` that tuning fixed and that remain, one for each object."""
+    def worst_switches(self, count: int) -> list[Switch]:
+        """List the worst switches that tuning fixed and that remain, one for each object."""
         found = []
         for side in (self.baseline, self.tuned):
             weighed = []
             for rows in self.objects:
-                own = self._switches(side, rows[side.labels.frames[rows] < stop])
+                own = self._switches(side, rows)
                 weighed += sorted(own, key=lambda pair: -pair[0])[:1]
             found += [switch for _, switch in sorted(weighed, key=lambda pair: -pair[0])[:count]]
         return found

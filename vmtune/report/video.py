@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from colorsys import hsv_to_rgb
 from fractions import Fraction
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,10 @@ import numpy as np
 
 from vmtune.arrays import Floats, Pixels
 from vmtune.errors import InputError
-from vmtune.footage import frames
+from vmtune.footage.skipping import pictures_in
 from vmtune.outputs import Output, claim
 from vmtune.scene import Scene, Tracks
+from vmtune.scene.boxes import runs_of
 
 CODECS = {
     ".mp4": ("libx264", {"preset": "veryfast", "crf": "23"}, {"movflags": "faststart"}),
@@ -43,7 +44,8 @@ def render(scene: Scene, panels: Mapping[str, Tracks], out: Output, *, pictures:
 
     suffix = out.path.suffix.lower()
     codec, codec_options, options = CODECS[suffix]
-    grounds = _grounds(scene, pictures)
+    runs = [(0, scene.length)] if scene.used is None else runs_of(scene.used)
+    grounds = _grounds(scene, runs, pictures)
     first = next(grounds)
     size = np.array(first.shape[1::-1])
     shown = np.maximum(2, size * min(1, WIDEST / size.max()) // 2 * 2).astype(int)
@@ -55,7 +57,7 @@ def render(scene: Scene, panels: Mapping[str, Tracks], out: Output, *, pictures:
             shown[1],
             "yuv420p",
         )
-        for frame, image in enumerate(chain([first], grounds)):
+        for frame, image in zip(chain(*(range(*run) for run in runs)), chain([first], grounds)):
             ground: Any = av.VideoFrame.from_ndarray(image, "rgb24").reformat(*shown).to_ndarray()
             drawn = [_panel(ground.copy(), *own, frame, scale, scene.fps) for own in panels.items()]
             video.mux(stream.encode(av.VideoFrame.from_ndarray(np.hstack(drawn), "rgb24")))
@@ -67,11 +69,11 @@ def _extent(scene: Scene) -> Floats:
     return np.array(scene.size) if scene.size else (boxes[:, :2] + boxes[:, 2:]).max(axis=0, initial=16)
 
 
-def _grounds(scene: Scene, pictures: bool) -> Iterator[Pixels]:
+def _grounds(scene: Scene, runs: list[tuple[int, int]], pictures: bool) -> Iterator[Pixels]:
     if pictures and scene.footage:
-        return islice(frames(scene.footage), scene.length)
+        return (picture.rgb for _, picture in pictures_in(scene.footage, runs))
     width, height = np.ceil(_extent(scene) * WIDEST / _extent(scene).max()).astype(int)
-    return repeat(np.full((height, width, 3), BLANK, np.uint8), scene.length)
+    return repeat(np.full((height, width, 3), BLANK, np.uint8))
 
 
 def _panel(image: Pixels, title: str, tracks: Tracks, frame: int, scale: Floats, fps: float) -> Pixels:

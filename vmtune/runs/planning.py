@@ -20,7 +20,7 @@ from vmtune.runs.header import RunHeader
 from vmtune.runs.options import Options
 from vmtune.runs.provenance import Provenance
 from vmtune.scene import Scene
-from vmtune.scene.checks import label_misfit
+from vmtune.scene.checks import label_misfit, lack_of_overlap
 from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip
 from vmtune.search.scoring import Scorer
@@ -112,6 +112,9 @@ def plan_run(
         scenes = [scene for scene in scenes if scene.input.name not in broken]
     for name, reason in broken.items():
         notice(f"{name} is left out: {reason}")
+    for summary in scenes if all(own.needs_overlap for own in candidates) else ():
+        if problem := lack_of_overlap(scorer.scene(summary.whole.scene)):
+            doubt(f"{summary.input.name}: {problem}")
     _refuse_leak(options, scenes)
     header = RunHeader(
         settings=options.stored(trackers, start, scorer.goal),

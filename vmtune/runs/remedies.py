@@ -12,7 +12,7 @@ from vmtune.trackers import Tracker, TrackerFailure
 
 MOST_BOXES = 60_000
 """Of one scene."""
-ABOUT_NOTHING = 3.0
+ABOUT_NOTHING = 5.0
 
 
 def refuse_hopeless(plan: Plan, trials: list[Trial]) -> None:

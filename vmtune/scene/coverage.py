@@ -41,10 +41,8 @@ def labelled_frames(labels: Tracks, fps: float, witness: Callable[[], Boxes | No
 
 def _share_objects(labels: Tracks, filled: Ints) -> bool:
     """Whether several objects are in both of the first two frames. If those are apart, chance is no cause."""
-    return (
-        len(filled) > 1
-        and len(np.intersect1d(*(labels.identity[labels.rows_of(own)] for own in filled[:2]))) > 1
-    )
+    objects = [labels.identity[labels.rows_of(frame)] for frame in filled[:2]]
+    return len(objects) > 1 and len(np.intersect1d(objects[0], objects[1])) > 1
 
 
 def _hides_objects(
