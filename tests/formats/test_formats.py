@@ -19,14 +19,17 @@ def scored(labels):
     return labels.where(labels.roles == Role.SCORED)
 
 
-@pytest.mark.parametrize("write", [mot, kitti, samples.supervision, samples.coco])
+@pytest.mark.parametrize("write", [mot, kitti, samples.supervision, samples.supervision_json, samples.coco])
 def test_detections(saved, rows, write):
     found = make_scene(saved(write(rows))).detections
     assert_boxes(found, rows)
     assert found.scores.tolist() == rows[:, 6].tolist()
 
 
-@pytest.mark.parametrize("write", [labelled, kitti, samples.supervision, samples.detrac])
+@pytest.mark.parametrize(
+    "write",
+    [labelled, kitti, samples.supervision, samples.supervision_json, samples.detrac, samples.cvat_video],
+)
 def test_labels_and_tracks(saved, rows, write):
     path = saved(write(rows))
     for boxes in (scored(make_scene(rows, path).labels), vmtune.read_tracks(path, 12)):
@@ -137,3 +140,56 @@ def test_a_class_must_be_named_where_detections_only_number_them(saved, rows):
     with pytest.raises(InputError, match=r"--detection-class chooses from 20 \(12\), 22 \(12\)"):
         load_scene(files)
     assert_boxes(load_scene(replace(files, detection_class="22")).detections, rows[1::3])
+
+
+def test_supervisions_json_without_a_tracker_or_a_frame(saved, rows):
+    entries = [entry | {"tracker_id": ""} for entry in json.loads(samples.supervision_json(rows))]
+    path = saved(json.dumps(entries, sort_keys=True), "sink.json")
+    files = SceneFiles(name="x", detections=path, detection_reading=vmtune.Reading("supervision"))
+    found = load_scene(files).detections
+    assert_boxes(found, rows)
+    assert found.class_names == {2: "car"}
+    with pytest.raises(InputError, match="these are detections"):
+        vmtune.read_tracks(path, 12)
+    with pytest.raises(InputError, match="custom_data"):
+        make_scene(saved(samples.supervision_json(rows).replace("frame_number", "note")))
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("Car", "{score}"),
+        ("Car", ""),
+        ("Car {id}", ""),
+        ("fire engine {id}", "{score}"),
+        ("Car {id}", "{score} 0.9 120.5 240.5"),
+        ("", "{score}"),
+    ],
+)
+def test_deepstream(saved, rows, start, end):
+    rows = rows[3:-3]
+    folder = samples.deepstream(rows, saved, start, end)
+    scene = make_scene(folder)
+    assert scene.length == 12
+    assert_boxes(scene.detections, rows)
+    assert (scene.detections.scores == (rows[:, 6] if end else 1)).all()
+    if "id" in start:
+        tracks = vmtune.read_tracks(folder, 12)
+        assert tracks.ids[tracks.identity].tolist() == rows[:, 1].tolist()
+        assert [*tracks.class_names.values()] == [start.removesuffix(" {id}").lower()]
+    else:
+        with pytest.raises(InputError, match="kitti-track-output-dir"):
+            vmtune.read_tracks(folder, 12)
+
+
+def test_deepstreams_unsigned_ids_and_second_streams(saved):
+    lines = [f"Car {i} 0.0 0 0.0 10 10 50 50{' 0.0' * 7} -0.1\n" for i in (2**64 - 1, 2**63 + 5, 2**62 + 1)]
+    folder = saved("".join(lines), "kitti/00_000_000003.txt").parent
+    tracks = vmtune.read_tracks(folder, 12)
+    assert (tracks.ids.tolist(), tracks.frames.tolist()) == ([5, 2**62 + 1], [3, 3])
+    saved("Car 1 0.0 0 0.0 10", "kitti/00_000_000004.txt")
+    with pytest.raises(InputError, match=r"000004.txt, line 1: 5 fields"):
+        make_scene(folder)
+    saved("", "kitti/00_001_000003.txt")
+    with pytest.raises(InputError, match=r"streams, as 00_000_\* and 00_001_\*"):
+        make_scene(folder)

@@ -1,29 +1,27 @@
 """COCO's JSON: a list of results, or an annotation file. Its ids name images, which stand for frames."""
 
-import re
 from collections import Counter
 from dataclasses import replace
-from math import isfinite, nan
+from math import isfinite
 from typing import Any
 
+import numpy as np
+
 from vmtune.errors import InputError, notice
+from vmtune.formats.bounds import rotated_bounds
 from vmtune.formats.classes import Scheme
 from vmtune.formats.columns import read_columns, table_from_records
+from vmtune.formats.image_names import cvat_first_frame, split_name
 from vmtune.formats.limits import read_bytes
 from vmtune.formats.rows import BoxFile, Format, Kind, Rows, no_rows
-from vmtune.formats.strict_json import parse_json
+from vmtune.formats.strict_json import is_json, parse_json
 from vmtune.formats.table import to_number
 
-HEADER = ["frame", "id", "left", "top", "width", "height", "score", "class"]
-
-
-def _is_json(file: BoxFile) -> bool:
-    opens_with_comment = file.opening.startswith("/") and file.origin.lower().endswith(".json")
-    return file.opening.startswith(("[", "{")) or opens_with_comment
+HEADER = ["frame", "id", "left", "top", "width", "height", "score", "class", "rotation"]
 
 
 def _read(file: BoxFile, kind: Kind) -> Rows:
-    data, origin, annotations = file
+    data, origin, annotations, _ = file
     content = parse_json(data, origin)
     entries = _objects(
         content.get("annotations") if isinstance(content, dict) else content, origin, "results"
@@ -53,10 +51,20 @@ def _read(file: BoxFile, kind: Kind) -> Rows:
             *entry["bbox"],
             int(not _is_left_out(entry)) if kind is Kind.LABELS else entry.get("score"),
             entry.get("category_id"),
+            _attributes(entry).get("rotation") or 0.0,
         ]
         for entry in entries
     ]
-    rows = read_columns(table_from_records(records, HEADER, origin, place), kind)
+    table = table_from_records(records, HEADER, origin, place)
+    rows = read_columns(table, kind)
+    if (degrees := table.numbers(HEADER.index("rotation"))).any():
+        rows = replace(rows, boxes=rotated_bounds(rows.boxes, np.radians(degrees)))
+    if "occluded" in _attributes(entries[0]):  # CVAT gives every shape this attribute
+        images = [image.get("file_name") for image in index.get("images", [])]
+        rows = replace(rows, first_frame=cvat_first_frame(images, origin))
+    rows = _with_unique_ids(
+        rows.where(np.array([_attributes(e).get("outside") is not True for e in entries]))
+    )
     categories = _objects(index.get("categories", []), index_origin, "categories")
     _refuse_repeated_ids(categories, "categories", index_origin)
     named = {_key(own.get("id")): str(own.get("name") or "").strip() for own in categories}
@@ -69,14 +77,32 @@ def _key(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
+def _attributes(entry: dict[str, Any]) -> dict[str, Any]:
+    """CVAT puts what COCO has no field for among the attributes."""
+    return entry["attributes"] if isinstance(entry.get("attributes"), dict) else {}
+
+
 def _is_left_out(entry: dict[str, Any]) -> bool:
-    return any(entry.get(key) not in (None, "", 0, "0", "false") for key in ("iscrowd", "ignore"))
+    # CVAT sets iscrowd on every mask, since COCO keeps run-length encoding for crowds.
+    is_tracked_mask = "track_id" in _attributes(entry) and isinstance(entry.get("segmentation"), dict)
+    keys = ("ignore",) if is_tracked_mask else ("iscrowd", "ignore")
+    return any(entry.get(key) not in (None, "", 0, "0", "false") for key in keys)
 
 
 def _track_id(entry: dict[str, Any]) -> Any:
-    """CVAT puts the id among the attributes."""
-    attributes = entry["attributes"] if isinstance(entry.get("attributes"), dict) else {}
-    return entry.get("track_id", entry.get("instance_id", attributes.get("track_id")))
+    return entry.get("track_id", entry.get("instance_id", _attributes(entry).get("track_id")))
+
+
+def _with_unique_ids(rows: Rows) -> Rows:
+    """Number the tracks afresh if each category counts its own, so that two in a frame share an id."""
+    if rows.ids is None or rows.classes is None or not (known := rows.ids >= 0).any():
+        return rows
+    boxes = np.column_stack([rows.frames, rows.ids, rows.classes])[known]
+    if len(np.unique(boxes[:, :2], axis=0)) == len(np.unique(boxes, axis=0)):
+        return rows
+    notice(f"{rows.origin}: each category counts its own track ids, so the tracks are numbered afresh")
+    _, tracks = np.unique(np.column_stack([rows.classes, rows.ids]), axis=0, return_inverse=True)
+    return replace(rows, ids=np.where(known, tracks + 1, rows.ids))
 
 
 def _refuse_repeated_ids(entries: list[dict[str, Any]], what: str, origin: str) -> None:
@@ -114,21 +140,18 @@ def _frames(
     videos = {places[_key(key)][0] for key in used}
     if len({video_id for video_id, _ in videos}) > 1:
         raise InputError(f"{origin}: the boxes are of several videos; give each video its own file")
-    return frames, [frame for video, frame in places.values() if video in videos and "images" in index]
+    listed_frames = [frame for video, frame in places.values() if video in videos and isfinite(frame)]
+    return frames, listed_frames if "images" in index else []
 
 
 def _video_and_frame(image: dict[str, Any]) -> tuple[tuple[str, str], float]:
     """Tell an image's video by its id, or else by the rest of the image's name. A missing frame is NaN."""
     frame = next(image[key] for key in ("frame_id", "frame_index", "file_name", "id") if key in image)
-    video = str(image.get("video_id")), "" if "video_id" in image else _split(image.get("file_name", ""))[0]
-    return video, to_number(str(frame)) if isinstance(frame, int | float) else _split(frame)[1]
+    video = (
+        str(image.get("video_id")),
+        "" if "video_id" in image else split_name(image.get("file_name", ""))[0],
+    )
+    return video, to_number(str(frame)) if isinstance(frame, int | float) else split_name(frame)[1]
 
 
-def _split(name: object) -> tuple[str, float]:
-    """Split an image's name at its last number. Roboflow appends a hash, whose digits are no frame."""
-    stem = re.sub(r"(\.rf\.[0-9a-f]+)?\.[A-Za-z]\w*$", "", str(name))
-    found = re.search(r"([0-9]+)[^0-9/]*$", stem)
-    return (stem[: found.start()], float(found[1])) if found else (stem, nan)
-
-
-FORMAT = Format("coco", _is_json, _read)
+FORMAT = Format("coco", is_json, _read)

@@ -3,34 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from defusedxml import DefusedXmlException, ElementTree
-
-from vmtune.errors import InputError
 from vmtune.formats.classes import DETRAC
 from vmtune.formats.columns import read_columns, table_from_records
 from vmtune.formats.rows import BoxFile, Format, Kind, Rows, no_rows
+from vmtune.formats.strict_xml import is_xml, parse_xml
 from vmtune.formats.table import to_number
 
 SIDES = ["left", "top", "width", "height"]
 
 
-def _is_xml(file: BoxFile) -> bool:
-    """A table's header may also open with a bracket, as in <frame>,<id>."""
-    return file.opening.startswith("<") and not file.opening.lower().startswith("<frame")
-
-
 def _read_sequence(file: BoxFile, kind: Kind) -> Rows:
-    data, origin, _ = file
-    try:
-        root = ElementTree.fromstring(data.lstrip())
-    except DefusedXmlException:
-        raise InputError(f"{origin}: XML that declares entities is not read") from None
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise InputError(f"{origin}: not valid XML: {error}") from None
-    if root.tag != "sequence":
-        raise InputError(
-            f"{origin}: not UA-DETRAC's XML, whose root is <sequence>; from CVAT, export MOT 1.1"
-        )
+    root, origin = parse_xml(file, "sequence"), file.origin
     targets = [
         [frame.get("num"), target.get("id"), *_read(target.find("box"), SIDES), _vehicle_type(target)]
         for frame in root.iterfind("frame")
@@ -63,4 +46,4 @@ def _vehicle_type(target: Any) -> str:
     return _read(target.find("attribute"), ["vehicle_type"])[0] or "others"
 
 
-FORMAT = Format("detrac", _is_xml, _read_sequence)
+FORMAT = Format("detrac", is_xml, _read_sequence)

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 
 from vmtune.errors import InputError, unknown
-from vmtune.formats import coco, detrac
+from vmtune.formats import coco, cvat_xml, deepstream, detrac, json_records, label_studio, ultralytics
 
-FILE_FORMATS = [module.FORMAT for module in (detrac, coco)]
+FILE_FORMATS = [module.FORMAT for module in (cvat_xml, detrac, label_studio, json_records, coco)]
 """These know their own files, and are asked in this order. Any other file is read as a table."""
+FOLDER_FORMATS = (*ultralytics.FORMATS, deepstream.NAME)
+"""These have a file for each frame."""
 FORMATS = (
     *("mot", "mot15", "mot17", "mot20", "cvat", "visdrone", "kitti", "supervision"),
     *(own.name for own in FILE_FORMATS),
-    *("ultralytics", "ultralytics-scores", "ultralytics-ids", "npy", "npy7", "npy10"),
+    *FOLDER_FORMATS,
+    *("npy", "npy7", "npy10"),
 )
 BOX_FORMS = ("xywh", "xyxy", "cxcywh", "xywhn", "xyxyn", "cxcywhn")
 

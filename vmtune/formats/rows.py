@@ -108,6 +108,7 @@ class BoxFile(NamedTuple):
     data: bytes
     origin: str
     annotations: Path | None
+    size: tuple[int, int] | None
 
     @property
     def opening(self) -> str:

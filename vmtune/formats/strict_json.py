@@ -5,6 +5,12 @@ from collections import Counter
 from typing import Any
 
 from vmtune.errors import InputError
+from vmtune.formats.rows import BoxFile
+
+
+def is_json(file: BoxFile) -> bool:
+    opens_with_comment = file.opening.startswith("/") and file.origin.lower().endswith(".json")
+    return file.opening.startswith(("[", "{")) or opens_with_comment
 
 
 def parse_json(data: bytes, origin: object) -> Any:
@@ -15,6 +21,11 @@ def parse_json(data: bytes, origin: object) -> Any:
         raise InputError(f"{origin}: {error}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{origin}: not valid JSON: {error}") from None
+
+
+def objects_in(value: Any) -> list[dict[str, Any]]:
+    """Return the objects in a list, or a lone object as a list."""
+    return [entry for entry in (value if isinstance(value, list) else [value]) if isinstance(entry, dict)]
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,94 +1,75 @@
 """Ultralytics' `save_txt`: a file for each frame, of class, centre, size, then perhaps a score and an id."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 
+from vmtune.arrays import Ints
 from vmtune.errors import InputError, notice
 from vmtune.formats.classes import class_column, not_classes
-from vmtune.formats.limits import MAX_BOXES, MAX_BYTES, read_bytes, refuse_past
+from vmtune.formats.frame_files import FrameFiles
 from vmtune.formats.rows import Kind, Rows, no_rows
-from vmtune.formats.text import lines_of, parse_rows
+from vmtune.formats.table import Table
+from vmtune.formats.text import parse_rows
+from vmtune.formats.ultralytics_shapes import MASKS, POSE, SHAPE_FORMATS, read_shapes
 
-NUMBERED = re.compile(r"(.*?)([0-9]+)([^0-9]*)")
-NOT_BOXES = "mask, pose and rotated-box rows are not read"
+FORMATS = ("ultralytics", "ultralytics-scores", "ultralytics-ids", *SHAPE_FORMATS)
+FIELDS = 7
+"""A plain row's class, box, score and id."""
+FEW = 0.2
+"""Up to this share of a folder's masks may be too small to have a polygon."""
 
 
-def read_ultralytics(folder: Path, kind: Kind, format: str | None) -> Rows:
-    origin = str(folder)
-    lines, frames, places, listed = _gather(folder)
-    if not lines:
-        return no_rows(origin, "ultralytics")
-    widths = np.array([len(line.split()) for line in lines])
-    # A tracker gives no id in some frames, so rows differ in length.
-    padded = [line + " -1" * (7 - width) for line, width in zip(lines, widths.tolist())]
-
-    def place(row: int) -> str:
-        return "{}, line {}".format(*places[row])
-
-    if (odd := (widths < 5) | (widths > 7)).any():
-        raise InputError(f"{place(int(odd.argmax()))}: {widths[odd][0]} fields, not 5 to 7; {NOT_BOXES}")
-    table = parse_rows(padded, None, origin, place)
-    boxes, sixth, seventh = table.block(range(1, 5)), table.numbers(5), table.numbers(6)
-    table.refuse(seventh != np.floor(seventh), f"the seventh field is no id; {NOT_BOXES}")
+def read_ultralytics(files: FrameFiles, kind: Kind, format: str | None) -> Rows:
+    if not files.lines:
+        return no_rows(files.origin, "ultralytics")
+    widths = np.array([len(line.split()) for line in files.lines])
+    are_shapes = format in SHAPE_FORMATS or (widths > FIELDS).mean() > 1 - FEW
+    table, has_scores = (_shapes if are_shapes else _boxes)(files, widths, kind, format)
+    boxes = table.values[:, 1:5] if are_shapes else table.block(range(1, 5))
     table.refuse(np.abs(boxes).max(axis=1) > 2, "the box is not in shares of the image's size")
     table.refuse(not_classes(table.numbers(0)), "the first field is no class number")
+    rows = Rows(
+        origin=files.origin,
+        place=files.place,
+        format="ultralytics",
+        frames=np.array(files.frames),
+        ids=None if kind is Kind.DETECTIONS else table.ids(6 if has_scores else 5),
+        boxes=boxes,
+        form="cxcywhn",
+        scores=table.numbers(5) if has_scores else None,
+        classes=class_column(table, 0)[0],
+    )
+    if (is_empty := np.isnan(boxes[:, 0])).any():
+        notice(f"{files.origin}: dropped {is_empty.sum():,} rows whose polygon has fewer than three points")
+    return rows.where(~is_empty).listing(files.listed)
+
+
+def _shapes(files: FrameFiles, widths: Ints, kind: Kind, format: str | None) -> tuple[Table, bool]:
+    """Return masks, rotated boxes or poses as a table of plain rows, and whether they have scores."""
+    found = read_shapes(files, widths, kind, format)
+    scores = [] if found.scores is None else [found.scores]
+    values = np.column_stack([found.classes, found.boxes, *scores, found.ids])
+    return Table(files.origin, files.place, values), bool(scores)
+
+
+def _boxes(files: FrameFiles, widths: Ints, kind: Kind, format: str | None) -> tuple[Table, bool]:
+    """Return the table of plain rows, and whether they have scores."""
+    option = kind.option("format")
+    other_shapes = f"if all rows are masks or poses, give {option} {MASKS} or {POSE}"
+    if (odd := (widths < 5) | (widths > FIELDS)).any():
+        raise InputError(
+            f"{files.place(int(odd.argmax()))}: {widths[odd][0]} fields, where a box has 5 to 7; {other_shapes}"
+        )
+    # A tracker gives no id in some frames, so rows differ in length.
+    padded = [line + " -1" * (FIELDS - width) for line, width in zip(files.lines, widths.tolist())]
+    table = parse_rows(padded, None, files.origin, files.place)
+    sixth, seventh = table.numbers(5), table.numbers(6)
+    table.refuse(seventh != np.floor(seventh), f"the seventh field is no id; {other_shapes}")
     has_scores = widths.max() == 7 or (widths.max() == 6 and format != "ultralytics-ids")
     if widths.max() == 6 and format in (None, "ultralytics"):
         is_whole = (sixth == np.floor(sixth)).all()
         has_scores = not is_whole or (kind is Kind.DETECTIONS and sixth.max() <= 1)
         meaning, other = ("a score", "ids") if has_scores else ("an id", "scores")
-        notice(
-            f"{origin}: field 6 is read as {meaning}; {kind.option('format')} ultralytics-{other} overrides that"
-        )
+        notice(f"{files.origin}: field 6 is read as {meaning}; {option} ultralytics-{other} overrides that")
     if has_scores:
         table.refuse(widths == 5, "no score, though other rows have one")
-    return Rows(
-        origin=origin,
-        place=place,
-        format="ultralytics",
-        frames=np.array(frames),
-        ids=None if kind is Kind.DETECTIONS else table.ids(6 if has_scores else 5),
-        boxes=boxes,
-        form="cxcywhn",
-        scores=sixth if has_scores else None,
-        classes=class_column(table, 0)[0],
-    ).listing(listed)
-
-
-def _gather(folder: Path) -> tuple[list[str], list[float], list[tuple[Path, int]], list[float]]:
-    """Return each row with its frame and its place, and the frames of all files, empty ones included."""
-    names = {
-        p: NUMBERED.fullmatch(p.stem)
-        for p in sorted(folder.glob("*.[tT][xX][tT]"))
-        if not p.name.startswith(".")
-    }
-    files = {path: name for path, name in names.items() if name}
-    if not files and any(folder.iterdir()):
-        raise InputError(
-            f"{folder}: no gt/gt.txt here, and no files named as Ultralytics does, <video>_<n>.txt"
-        )
-    videos = sorted({f"{name[1]}*{name[3]}" for name in files.values()})
-    if len(videos) > 1:
-        raise InputError(
-            f"{folder}: files of several videos, as {videos[0]} and {videos[1]}; give each a folder"
-        )
-    refuse_past(MAX_BYTES, sum(path.stat().st_size for path in files), "bytes", folder)
-    lines, frames, places, repeats = [], [], [], 0
-    for path, name in files.items():
-        seen = set()
-        for number, line in enumerate(map(str.strip, lines_of(read_bytes(path), path)), 1):
-            if line in seen:
-                repeats += 1
-            elif line:
-                seen.add(line)
-                lines.append(line)
-                frames.append(float(name[2]))
-                places.append((path, number))
-        refuse_past(MAX_BOXES, len(lines), "boxes", folder)
-    if repeats:
-        notice(
-            f"{folder}: dropped {repeats:,} repeated rows; a second run of Ultralytics appends to old files"
-        )
-    return lines, frames, places, [float(name[2]) for name in files.values()]
+    return table, has_scores
