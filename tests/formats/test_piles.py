@@ -18,7 +18,9 @@ def walkers(frames, speed=2.0):
     return np.column_stack([frame + 1, walker + 1, corners, sides, random.uniform(size=len(frame))])
 
 
-@pytest.mark.parametrize(("frames", "speed", "files"), [(20, 4, 1), (20, 0, 1), (2000, 2, 1), (200, 2, 4)])
+@pytest.mark.parametrize(
+    ("frames", "speed", "files"), [(20, 4, 1), (20, 0, 1), (40, 12, 1), (2000, 2, 1), (200, 2, 4)]
+)
 def test_a_video_in_one_file_or_a_few(saved, frames, speed, files):
     rows = walkers(frames, speed)
     rows[:, 0] %= files

@@ -66,6 +66,15 @@ def test_masks_too_small_for_a_polygon_are_dropped(saved, rows, caplog):
         make_scene(folder, size=SIZE)
 
 
+def test_a_lone_keypoints_third_value_is_its_visibility_unless_a_format_says_otherwise(saved, caplog):
+    folder = saved("0 0.8 0.5 0.1 0.2 0.82 0.55 0.25\n", "labels/cam_1.txt").parent
+    assert read_rows(folder, Kind.DETECTIONS, size=SIZE).scores is None
+    assert "--format ultralytics-pose2 overrides that" in caplog.text
+    assert read_rows(folder, Kind.DETECTIONS, Reading("ultralytics-pose2"), size=SIZE).scores.tolist() == [
+        0.25
+    ]
+
+
 def test_a_format_settles_rows_that_may_be_either(saved):
     folder = saved("0 0.5 0.5 0.6 0.6 0.5 0.7 0.3 0.6 0.3 0.4\n", "labels/cam_1.txt").parent
     with pytest.raises(InputError, match="--format ultralytics-masks or --format ultralytics-pose"):

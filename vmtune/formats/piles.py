@@ -10,22 +10,23 @@ from vmtune.scene.overlap import ious
 FEW_FRAMES = 64
 """A loop that saves each batch under the same names makes as many files as a batch has frames."""
 MOST_BOXES = 1500
-PILE = 8
-"""So many boxes, each on top of another, are not the objects of a crowd."""
-ON_TOP = 0.5
+PILES = {0.7: 8, 0.5: 40}
+"""So many boxes, each with this IoU with another, are no crowd. NMS leaves no IoU above 0.7, and a queue is short."""
 
 
 def refuse_piled_frames(rows: Rows) -> None:
     """Refuse rows, with boxes as left, top, width and height, whose few frames each hold a stretch of video."""
-    if len(rows) < PILE or rows.frames.max() >= rows.frames.min() + FEW_FRAMES:
+    if not len(rows) or rows.frames.max() >= rows.frames.min() + FEW_FRAMES:
         return
     frames, counts = np.unique(rows.frames, return_counts=True)
     own = np.flatnonzero(rows.frames == frames[counts.argmax()])[:MOST_BOXES]
     if _is_one_image(rows, own):
         return
-    piled, moving = _shares_in_piles(np.unique(rows.boxes[own], axis=0))
+    boxes = np.unique(rows.boxes[own], axis=0)
+    overlaps = ious(boxes, boxes)
+    shares = (_shares_in_piles(overlaps, *pile) for pile in PILES.items())
     # A short clip from a detector without NMS has piles too, but they do not stretch along a path.
-    if piled > 0.5 and (len(frames) == 1 or moving > 0.25):
+    if any(piled > 0.5 and (len(frames) == 1 or moving > 0.25) for piled, moving in shares):
         is_folder = rows.format in ("ultralytics", "deepstream")
         remedy = (
             "save each frame under its own number, as <video>_<n>.txt; Ultralytics does if it is given the "
@@ -49,15 +50,14 @@ def _is_one_image(rows: Rows, own: Ints) -> bool:
     return bool((scores[1:] < scores[:-1]).any() != (scores[1:] > scores[:-1]).any())
 
 
-def _shares_in_piles(boxes: Floats) -> tuple[float, float]:
+def _shares_in_piles(overlaps: Floats, min_iou: float, least: int) -> tuple[float, float]:
     """Return the share of boxes in a pile, and of those in a pile that also holds a box clear of them."""
-    overlaps = ious(boxes, boxes)
-    on_top = overlaps > ON_TOP
-    if (on_top.sum(axis=1) > 1).sum() < PILE:
+    on_top = overlaps > min_iou
+    if (on_top.sum(axis=1) > 1).sum() < least:
         return 0, 0
     from scipy.sparse.csgraph import connected_components
 
     _, piles = connected_components(on_top, directed=False)
     together = piles[:, None] == piles
-    is_piled = together.sum(axis=1) >= PILE
+    is_piled = together.sum(axis=1) >= least
     return is_piled.mean(), (is_piled & (together & (overlaps == 0)).any(axis=1)).mean()

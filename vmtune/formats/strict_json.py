@@ -9,8 +9,9 @@ from vmtune.formats.rows import BoxFile
 
 
 def is_json(file: BoxFile) -> bool:
-    opens_with_comment = file.opening.startswith("/") and file.origin.lower().endswith(".json")
-    return file.opening.startswith(("[", "{")) or opens_with_comment
+    """A .json file that opens with a comment or a Markdown fence counts, so that its fault is named."""
+    is_named = file.origin.lower().endswith(".json")
+    return file.opening.startswith(("[", "{", "/", "`") if is_named else ("[", "{"))
 
 
 def parse_json(data: bytes, origin: object) -> Any:

@@ -9,16 +9,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from vmtune.arrays import Flags, Floats, Ints
-from vmtune.errors import InputError
+from vmtune.errors import InputError, notice
 from vmtune.formats.frame_files import FrameFiles
 from vmtune.formats.rows import Kind
 from vmtune.formats.table import to_number
 
-MASKS, OBB, POSE = SHAPE_FORMATS = "ultralytics-masks", "ultralytics-obb", "ultralytics-pose"
+MASKS, POSE = "ultralytics-masks", "ultralytics-pose"
+POSES = {POSE: None, f"{POSE}2": 2, f"{POSE}3": 3}
+"""How many values each name gives a keypoint."""
+SHAPE_FORMATS = (MASKS, "ultralytics-obb", *POSES)
 BOX_FIELDS = 5
 SAMPLE = 1000
 MOST = 0.8
 """The share of rows that must have a shape's geometry for the folder to be taken as that shape."""
+NEAR = 0.75
+"""A keypoint lies within so many of its box's sides from the centre, which allows for some outside it."""
 
 
 @dataclass(frozen=True)
@@ -51,15 +56,19 @@ def read_shapes(files: FrameFiles, widths: Ints, kind: Kind, format: str | None)
     fields.refuse(
         ~np.logical_and.reduceat(np.abs(values) < 2**53, fields.starts), "a field is text, NaN or too large"
     )
-    if format == POSE or (format not in SHAPE_FORMATS and _is_pose(fields, kind)):
+    if format in POSES or (format not in SHAPE_FORMATS and _is_pose(fields, kind)):
         fields.refuse(widths < BOX_FIELDS + 2, "too few fields for a class, a box and a keypoint")
-        sample = _sample(fields)
-        size = min((3, 2), key=lambda size: np.nan_to_num(_offsets(sample, size), nan=1).mean())
+        size = POSES.get(format or POSE) or _keypoint_size(_sample(fields))
+        shapes = (
+            f"boxes with keypoints of {size} values ({kind.option('format')} {POSE}{5 - size} overrides that)"
+        )
         has_id, has_scores = _endings(fields, BOX_FIELDS, size)
         boxes = values[fields.starts[:, None] + np.arange(1, BOX_FIELDS)]
     else:
-        has_id, has_scores = _endings(fields, 1, 2)
+        shapes, (has_id, has_scores) = "the bounds of polygons", _endings(fields, 1, 2)
         boxes = _bounds(fields, (widths - 1 - has_id - has_scores) // 2)
+    ending = ", then a score" * has_scores + ", then an id" * bool(has_id.any())
+    notice(f"{files.origin}: rows are read as {shapes}{ending}")
     scores = values[ends - 1 - has_id] if has_scores else None
     return ShapeRows(values[fields.starts], boxes, scores, np.where(has_id, values[ends - 1], -1))
 
@@ -137,11 +146,19 @@ def _offsets(sample: Floats, size: int) -> Floats:
     return np.where(points.any(axis=2), offsets, np.nan)
 
 
+def _keypoint_size(sample: Floats) -> int:
+    """Tell whether keypoints have a third value, their visibility. The wrong size scatters them off the box."""
+    pairs, triples = (_offsets(sample, size) for size in (2, 3))
+    near = [(offsets <= NEAR).sum() / max((offsets >= 0).sum(), 1) for offsets in (pairs, triples)]
+    # One keypoint and a score look just like one with a visibility, which is the more usual.
+    return 2 if pairs.shape[1] > 1 and near[0] > max(near[1] - 0.05, 0) else 3
+
+
 def _are_poses(sample: Floats, size: int) -> Flags:
     """A pose's box is in the image, and its keypoints lie about the box without all crowding at its centre."""
     offsets = _offsets(sample, size)
     in_image = (np.abs(sample[:, 1:3] - 0.5) + sample[:, 3:5] / 2 <= 0.6).all(axis=1)
-    seen, near, spread = (mask.sum(axis=1) for mask in (offsets >= 0, offsets <= 0.75, offsets >= 0.15))
+    seen, near, spread = (mask.sum(axis=1) for mask in (offsets >= 0, offsets <= NEAR, offsets >= 0.15))
     return in_image & (near >= MOST * seen) & (seen > 0) & (2 * spread >= seen - 2)
 
 
