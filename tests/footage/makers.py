@@ -153,3 +153,17 @@ def red_detector(path, tables, score_column, *, channel=0, full=1.0, shape=(1, 3
         weights[f"table{place}"] = table
         nodes.append(helper.make_node("Identity", [f"table{place}"], [f"y{place}"]))
     return save_graph(path, nodes, shape, [f"y{at}" for at in range(len(tables))], weights, **metadata)
+
+
+def detr(path, outputs, *, mask=False):
+    """Gives these named outputs, and takes what Hugging Face's exports take, with every side free."""
+    nodes = [helper.make_node("Identity", [f"fixed {name}"], [name]) for name in outputs]
+    weights = {f"fixed {name}": np.array([value], "f") for name, value in outputs.items()}
+    model = onnx.load(save_graph(path, nodes, ("batch", "channels", "height", "width"), outputs, weights))
+    model.graph.input[0].name = "pixel_values"
+    if mask:
+        model.graph.input.append(
+            helper.make_tensor_value_info("pixel_mask", TensorProto.INT64, ("batch", 64, 64))
+        )
+    onnx.save(model, path)
+    return path

@@ -1,12 +1,13 @@
 """Each family of detector gets its own library's input, and its boxes are read as that library reads them."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
-from tests.footage.makers import IMAGENET, pooling_reid, red_detector, write_video
+from tests.footage.makers import IMAGENET, detr, pooling_reid, red_detector, write_video
 from vmtune import Detector, InputError, Reid
 from vmtune.footage import models
 from vmtune.footage.decoding import Picture
@@ -36,7 +37,7 @@ def detect(path, **options):
 def model_input(path, image=RED, **options):
     detector, fed = OnnxDetector(Detector(path, **options)), []
     run = detector.network._session.run
-    detector.network._session.run = lambda names, feed: fed.append(feed["x"]) or run(names, feed)
+    detector.network._session.run = lambda names, feed: fed.extend(feed.values()) or run(names, feed)
     detector.detect(Picture.of(image))
     return fed[0][0].transpose(1, 2, 0)
 
@@ -46,6 +47,72 @@ def test_rtdetr_is_stretched_and_gives_normalised_centres(model, ending):
     path = model([[0.25, 0.5, 0.125, 0.5, *ending], [0.25, 0.5, 0.125, 1.25, *ending]], 10)
     assert detect(path) == [[24, 16, 16, 32, 0.9, 1], [24, -8, 16, 80, 0.9, 1]]
     assert (model_input(path) == [1, 0, 0]).all()
+
+
+@pytest.mark.parametrize(
+    ("names", "classes", "layout", "shape"),
+    [
+        (("logits", "pred_boxes"), 3, "detr", (666, 1333, 3)),
+        (("logits", "pred_boxes"), 2, "hf-rtdetr", (640, 640, 3)),
+        (("pred_logits", "pred_boxes"), 91, "rf-detr", (640, 640, 3)),
+        (("labels", "dets"), 2, "rf-detr", (640, 640, 3)),
+    ],
+)
+def test_a_detr_gives_logits_and_boxes_apart(tmp_path, names, classes, layout, shape):
+    logits = np.full((10, classes), -20.0 if layout == "detr" else -7.0)
+    logits[:, -1] = 0 if layout == "detr" else -5  # "no object", or the likeliest of unlikely classes
+    logits[4, 1] = np.log(9)
+    boxes = np.tile([0.25, 0.5, 0.125, 0.5], (10, 1))
+    outputs = dict(zip(names, (logits, boxes))) | {"last_hidden_state": np.ones((10, 256))}
+    path = detr(tmp_path / "m.onnx", outputs, mask=layout == "detr")
+    assert OnnxDetector(Detector(path)).layout == layout
+    assert detect(path) == [[24, 16, 16, 32, 0.9, 1]]
+    fed = model_input(path)
+    assert fed.shape == shape
+    red = [1, 0, 0] if layout == "hf-rtdetr" else ([1, 0, 0] - IMAGENET[0]) / IMAGENET[1]
+    assert np.allclose(fed, red, atol=1e-5)
+
+
+def test_hugging_faces_config_names_the_layout_and_the_classes(tmp_path, model):
+    (tmp_path / "onnx").mkdir()
+    path = detr(tmp_path / "onnx/model.onnx", {"logits": [[-5, -5, 5]], "pred_boxes": [[0.5] * 4]})
+    before = Detector(path).record()
+    config = {"model_type": "deformable_detr", "id2label": {"0": "cat", "2": "dog"}}
+    (tmp_path / "config.json").write_text(
+        json.dumps(config | {"architectures": ["DeformableDetrForObjectDetection"]})
+    )
+    detector = OnnxDetector(Detector(path))
+    assert (detector.layout, detector.names) == ("deformable-detr", ["cat", "1", "dog"])
+    assert Detector(path).record() != before
+    with pytest.raises(InputError, match="which is not detr"):
+        detect(model([[0] * 6], 10), layout="detr")
+
+
+@pytest.mark.parametrize("end2end", [False, True])
+@pytest.mark.parametrize(
+    ("metadata", "extra", "box"),
+    [
+        ({"task": "segment"}, [-3] * 32, [32, 8, 16, 32]),
+        ({"task": "pose", "kpt_shape": "[17, 3]"}, [20, 28, 0.99] * 17, [32, 8, 16, 32]),
+        ({"task": "obb"}, [np.pi / 2], [24, 16, 32, 16]),
+    ],
+)
+def test_masks_keypoints_and_angles_leave_a_box(model, metadata, extra, box, end2end):
+    if end2end:
+        start = [20, 28, 8, 16] if metadata["task"] == "obb" else [16, 20, 24, 36]
+        path = model([[*start, 0.9, 1, *extra]], 10, names="[a, b]", **metadata)
+    else:
+        path = model([[20, 28, 8, 16, 0.2, 0.9, *extra]], 84, turned=True, names="[a, b]", **metadata)
+    assert detect(path) == [[*box, 0.9, 1]]
+
+
+def test_yolov5s_masks_are_known_by_their_prototypes_and_a_classifier_is_refused(tmp_path, model):
+    table = np.zeros((1, 252, 39), "f")
+    table[0, 0] = [20, 28, 8, 16, 0.9, 0, 1, *[-3] * 32]
+    path = red_detector(tmp_path / "seg.onnx", [table, np.ones((1, 32, 16, 16), "f")], slice(0))
+    assert detect(path) == [[32, 8, 16, 32, 0.9, 1]]
+    with pytest.raises(InputError, match="classify model, which gives no boxes"):
+        detect(model([[0] * 6], 10, task="classify"))
 
 
 def test_boxes_in_other_units_than_the_layout_has_are_refused(model):

@@ -1,4 +1,4 @@
-"""Detections from an ONNX model in one of the YOLO or RT-DETR export layouts."""
+"""Detections from an ONNX model in one of the YOLO or DETR export layouts."""
 
 from functools import cached_property
 from typing import Any
@@ -9,9 +9,11 @@ from vmtune.arrays import Floats, Ints, Pixels
 from vmtune.errors import InputError
 from vmtune.footage.decoding import Picture
 from vmtune.footage.fitting import PADDING, Fit
+from vmtune.footage.heads import Queries, extra_columns
 from vmtune.footage.layouts import LAYOUTS, Layout
-from vmtune.footage.models import Network
+from vmtune.footage.models import Network, detector_config
 from vmtune.footage.options import Detector
+from vmtune.formats.bounds import rotated_bounds
 from vmtune.scene.overlap import ious
 
 FREE_SIZE = 640, 640
@@ -27,24 +29,28 @@ COLUMNS = 6
 class OnnxDetector:
     def __init__(self, detector: Detector) -> None:
         self._choice, self.network = detector, Network(detector.model, detector.size or FREE_SIZE)
-        if (task := self.network.metadata.get("task", "detect")) != "detect":
-            raise InputError(f"{detector.model}: it is a {task} model; export one that only detects")
+        self._config, self._is_rotated = detector_config(detector.model), self.network.stated("task") == "obb"
         self._size, self._stride = self._input_size()
         width, height = self._size
         self._cells = np.concatenate([_cells(width, height, stride) for stride in STRIDES])
         blank = np.full((height, width, 3), PADDING, np.uint8)
-        self.layout = detector.layout or self._guess(self.network.run(blank[None], 1 / 255, 0)[0])
+        outputs = self.network.run(blank[None], 1 / 255, 0)
+        self._extra = extra_columns(self.network, outputs)
+        self.layout = detector.layout or self._guess(outputs)
         self._recipe = self._preprocessing()
         self.features = self.detect(Picture.of(blank)).shape[1] - COLUMNS
 
     @cached_property
     def names(self) -> list[str]:
-        """The names of the classes, where the model states them as Ultralytics does."""
+        """The names of the classes, where the model states them as Ultralytics or Hugging Face does."""
         match self.network.stated("names"):
             case list(names):
                 return [*map(str, names)]
             case dict(names) if names.keys() == {*range(len(names))}:
                 return [str(names[number]) for number in range(len(names))]
+        if isinstance(labels := self._config.get("id2label"), dict):
+            numbers = [int(key) for key in labels if key.isdecimal() and len(key) < 6]
+            return [str(labels.get(str(number), number)) for number in range(max(numbers, default=-1) + 1)]
         return []
 
     def detect(self, picture: Picture) -> Floats:
@@ -52,7 +58,7 @@ class OnnxDetector:
         fit = self._fit(np.array(picture.size))
         outputs = self._run(fit.place(picture.rgb))
         try:
-            rows = self._candidates(outputs)
+            rows = self._candidates(outputs, fit.canvas)
         except (ValueError, IndexError) as error:
             raise error if isinstance(error, InputError) else self._unknown(outputs[0].shape) from None
         if self._recipe.needs_nms:
@@ -87,6 +93,8 @@ class OnnxDetector:
 
     def _fit(self, frame: Ints) -> Fit:
         canvas = np.array(self._size)
+        if self._recipe.free_size and self.network.is_size_free and not self._choice.size:
+            return Fit.scaled(frame, *self._recipe.free_size)
         if self._recipe.fit == "centred":
             return Fit.centred(frame, canvas, self._stride)
         return (
@@ -98,9 +106,12 @@ class OnnxDetector:
         ordered = image[..., ::-1] if self._recipe.order == "bgr" else image
         return self.network.run(ordered[None], 1 / (255 * std), -mean / std)
 
-    def _guess(self, output: Any) -> str:
-        """Tell the layout from the model's output for a blank image."""
-        shape, features, cells = output.shape, self._choice.features, len(self._cells)
+    def _guess(self, outputs: list[Any]) -> str:
+        """Tell the layout from the model's outputs for a blank image."""
+        if queries := Queries.among(self.network, outputs):
+            return queries.layout(self.network, self._config.get("model_type"))
+        output, cells = outputs[0], len(self._cells)
+        shape, features = output.shape, self._choice.features + self._extra
         if len(shape) == 2 and shape[1] == 7 + features:
             return "yolov7-end2end"
         if len(shape) != 3 or min(shape[1:]) < 1:
@@ -118,7 +129,7 @@ class OnnxDetector:
         raise self._unknown(shape)
 
     def _guess_anchor_free(self, table: Any) -> str:
-        columns = table.shape[1] - self._choice.features
+        columns = table.shape[1] - self._choice.features - self._extra
         if (table[:, 4] == 1).all():  # YOLOv6 has YOLOX's shape, a constant objectness and YOLOv5's input
             return "yolov5"
         if self.names and columns == 4 + len(self.names):
@@ -139,16 +150,28 @@ class OnnxDetector:
         layout = self._choice.layout or "a known detector layout; see --detector-layout"
         return InputError(f"{self._choice.model}: its output is {list(shape)}, which is not {layout}")
 
-    def _candidates(self, outputs: list[Any]) -> Floats:
-        """Return the boxes that reach the score, strongest first, in the pixels of the model's input."""
+    def _table(self, outputs: list[Any]) -> Any:
+        """Return a row for each candidate in the first image."""
+        if self._recipe.activation:
+            if (queries := Queries.among(self.network, outputs)) is None:
+                raise self._unknown(outputs[0].shape)
+            return queries.table(self._recipe.activation)
         table = outputs[0][outputs[0][:, 0] == 0] if self.layout == "yolov7-end2end" else outputs[0][0]
         # Some converters turn YOLOv8's table, so that each box is a row.
-        is_turned = len(table) != table.shape[1] == 4 + len(self.names) + self._choice.features
-        table = table.T if self.layout == "yolov8" and not is_turned else table
-        table, features = np.hsplit(table, [table.shape[1] - self._choice.features])
-        features = features if self._choice.features else _embeddings_among(outputs[1:], len(table))
+        is_turned = len(table) != table.shape[1] == 4 + len(self.names) + self._extra + self._choice.features
+        return table.T if self.layout == "yolov8" and not is_turned else table
+
+    def _candidates(self, outputs: list[Any], canvas: Ints) -> Floats:
+        """Return the boxes that reach the score, strongest first, in the pixels of the model's input."""
+        table = self._table(outputs)
+        last = table.shape[1] - self._choice.features
+        table, extra, features = np.hsplit(table, [max(last - self._extra, 0), last])
+        # A DETR's other outputs are hidden states, and a segmenter's or a pose model's are no embeddings either.
+        if not (self._choice.features or self._recipe.activation or self._extra):
+            features = _embeddings_among(outputs[1:], len(table))
         table = table[:, [1, 2, 3, 4, 6, 5]] if self.layout == "yolov7-end2end" else table
-        boxes, (class_scores, classes) = self._boxes(table), self._class_scores(table)
+        boxes, (class_scores, classes) = self._boxes(table, canvas), self._class_scores(table)
+        boxes = rotated_bounds(boxes, extra[:, 0]) if self._is_rotated else boxes
         if classes is not None and (classes % 1).any():
             raise self._unknown(outputs[0].shape)
         scores = class_scores.max(axis=1)
@@ -167,14 +190,16 @@ class OnnxDetector:
         kinds = class_scores[kept].argmax(axis=1) if classes is None else classes[kept]
         return np.column_stack([boxes[kept], scores[kept], kinds, features[kept]]).astype(np.float64)
 
-    def _boxes(self, table: Any) -> Any:
+    def _boxes(self, table: Any, canvas: Ints) -> Any:
         first, second = table[:, :2], table[:, 2:4]
-        if self.layout.endswith("end2end"):
+        if (
+            self.layout.endswith("end2end") and not self._is_rotated
+        ):  # a rotated box keeps its centre and size
             return np.hstack([first, second - first])
-        if self.layout == "rtdetr":
+        if self.layout == "rtdetr" or self._recipe.activation:
             if np.abs(table[:, :4]).max() > NORMALISED:
-                raise InputError(f"{self._choice.model}: its boxes are in pixels, so it is not rtdetr")
-            first, second = first * self._size, second * self._size
+                raise InputError(f"{self._choice.model}: its boxes are in pixels, so it is not {self.layout}")
+            first, second = first * canvas, second * canvas
         elif self.layout in ("yolox", "bytetrack") and first.max() < min(self._size) / 4:
             # Undecoded boxes are relative to their cells, with the logarithms of their sides.
             first = (first + self._cells[:, :2]) * self._cells[:, 2:]
@@ -183,6 +208,8 @@ class OnnxDetector:
 
     def _class_scores(self, table: Any) -> tuple[Any, Any]:
         """Return a score for each class and None, or else one score and the class that the model chose."""
+        if self._recipe.activation:
+            return table[:, 4:], None
         # Ultralytics' RT-DETR has ended in a score for each class, and later in one score and a class.
         is_chosen = self.layout == "rtdetr" and table.shape[1] == 6 and not (table[:, 5] % 1).any()
         if is_chosen or self.layout.endswith("end2end"):

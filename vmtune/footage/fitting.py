@@ -36,6 +36,12 @@ class Fit:
     def stretched(frame: Ints, canvas: Ints) -> "Fit":
         return Fit(canvas, canvas, np.zeros(2, int), canvas / frame)
 
+    @staticmethod
+    def scaled(frame: Ints, shorter: int, longer: int) -> "Fit":
+        """Keep the frame's shape, with no padding and with its sides at most these."""
+        ratio = min(shorter / frame.min(), longer / frame.max())
+        return Fit.stretched(frame, np.rint(ratio * frame).astype(int).clip(1))
+
     def place(self, image: Pixels) -> Pixels:
         canvas = np.full((self.canvas[1], self.canvas[0], 3), PADDING, np.uint8)
         (left, top), (width, height) = self.corner, self.size

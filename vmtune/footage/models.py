@@ -1,5 +1,6 @@
 """Finding and running ONNX models."""
 
+import json
 import os
 import re
 from contextlib import suppress
@@ -13,7 +14,7 @@ import numpy as np
 import yaml
 
 from vmtune.errors import InputError, doubt, notice, unknown
-from vmtune.footage.store import content_hash
+from vmtune.footage.store import content_hash, key_of
 
 HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?<!\.onnx)(?:/(.+\.onnx))?")
 CPU = "CPU"
@@ -27,6 +28,9 @@ PROVIDERS: dict[str, dict[str, str]] = {
 """onnxruntime's execution providers, in order of preference, with their options."""
 SUFFIX = "ExecutionProvider"
 TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
+MASK, MASK_TYPES = "pixel_mask", TYPES | {"tensor(int64)": np.int64, "tensor(bool)": np.bool_}
+"""DETR's second input marks the pixels that are not padding."""
+CONFIG = "config.json"
 
 
 def optional(package: str) -> Any:
@@ -48,11 +52,21 @@ def model_path(model: str) -> Path:
 
 
 def model_digest(model: str) -> str:
-    """Hash the model, and the file beside it in which a large one keeps its weights."""
-    path = model_path(model)
-    return "".join(
-        content_hash(part)[:16] for part in (path, *sorted(path.parent.glob(f"{escape(path.name)}?data")))
-    )
+    """Hash the model, the file beside it in which a large one keeps its weights, and a detector's config."""
+    path, config = model_path(model), detector_config(model)
+    parts = (path, *sorted(path.parent.glob(f"{escape(path.name)}?data")))
+    return "".join(content_hash(part)[:16] for part in parts) + (key_of(config)[:8] if config else "")
+
+
+def detector_config(model: str) -> dict[str, Any]:
+    """Return the `model_type` and `id2label` in a Hugging Face detector's config.json, or nothing."""
+    folder = model_path(model).parent
+    path = (folder.parent if folder.name == "onnx" and not (folder / CONFIG).is_file() else folder) / CONFIG
+    with suppress(OSError, ValueError, RecursionError):
+        config = json.loads(path.read_bytes())
+        if isinstance(config, dict) and "ForObjectDetection" in str(config.get("architectures")):
+            return {key: config.get(key) for key in ("model_type", "id2label")}
+    return {}
 
 
 @cache
@@ -65,7 +79,10 @@ def _download(repository: str, file: str | None) -> Path:
             [file] if file else [name for name in hub.list_repo_files(repository) if name.endswith(".onnx")]
         )
         if len(files) == 1:
-            return Path(hub.hf_hub_download(repository, files[0]))
+            path = Path(hub.hf_hub_download(repository, files[0]))
+            with suppress(Exception):  # most repositories have none
+                hub.hf_hub_download(repository, CONFIG)
+            return path
     except Exception as error:  # the hub's errors and its HTTP client's have no common base
         raise InputError(
             f"{repository}: no such file, and Hugging Face does not give it: {_first_line(error)}"
@@ -92,8 +109,11 @@ class Network:
             self._session = runtime.InferenceSession(path, options, providers)
         except Exception as error:  # onnxruntime's errors have no common base
             raise InputError(f"{model}: not an ONNX model that can be loaded: {_first_line(error)}") from None
-        inputs = self._session.get_inputs()
-        shape = [side if isinstance(side, int) and side > 0 else None for one in inputs for side in one.shape]
+        self._mask = next((one for one in self._session.get_inputs() if one.name == MASK), None)
+        inputs = [one for one in self._session.get_inputs() if one.name != MASK]
+        shape = [side for one in inputs for side in _fixed_sides(one)]
+        if len(shape) == 4 and shape[1] is None and shape[3] != 3 and inputs[0].name == "pixel_values":
+            shape[1] = 3  # Hugging Face leaves even the number of channels free
         if (
             len(inputs) != 1
             or len(shape) != 4
@@ -103,6 +123,7 @@ class Network:
             takes = " and ".join(f"{one.type} {one.shape}" for one in inputs)
             raise InputError(f"{model}: it takes {takes}, not one batch of colour images")
         self._input, self.type, self.batch = inputs[0].name, TYPES[inputs[0].type], shape[0]
+        self.output_names: list[str] = [one.name for one in self._session.get_outputs()]
         self.channels_first = shape[1] == 3
         height, width = shape[2:] if self.channels_first else shape[1:3]
         self.size = (width or free_size[0], height or free_size[1])
@@ -138,14 +159,22 @@ class Network:
             values = values.astype(np.float32, order="C")
             values *= np.reshape(scale, each).astype(np.float32)
             values += np.reshape(offset, each).astype(np.float32)
+        feed: dict[str, Any] = {self._input: np.ascontiguousarray(values, self.type)}
+        if self._mask:
+            sides = [fixed or own for fixed, own in zip(_fixed_sides(self._mask), batch.shape)]
+            feed[MASK] = np.ones(sides, MASK_TYPES.get(self._mask.type))
         try:
-            outputs = self._session.run(None, {self._input: np.ascontiguousarray(values, self.type)})
+            outputs = self._session.run(None, feed)
         except Exception as error:
             raise InputError(f"{self.name}: the model fails: {_first_line(error)}") from None
         outputs = [np.asarray(output, np.float32) for output in outputs]
         if not all(np.isfinite(output).all() for output in outputs):
             raise InputError(f"{self.name}: the model gives NaN or infinite values")
         return outputs
+
+
+def _fixed_sides(tensor: Any) -> list[int | None]:
+    return [side if isinstance(side, int) and side > 0 else None for side in tensor.shape]
 
 
 def _preferred_provider(runtime: Any) -> str:
