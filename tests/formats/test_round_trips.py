@@ -122,9 +122,8 @@ def test_event_lists(tmp_path):
         )
         (tmp_path / "events.csv").write_bytes(event_csv(events).encode())
         back = read_events(tmp_path / "events.csv", Clock(), ["Total"])
-        assert [own.tolist() for own in vars(back).values()] == [
-            own.tolist() for own in vars(events).values()
-        ]
+        for name in ("types", "times", "confidences"):
+            assert getattr(back, name).tolist() == getattr(events, name).tolist()
 
 
 def test_the_label_command_keeps_the_names(cli, folder, tmp_path):

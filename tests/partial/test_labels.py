@@ -129,7 +129,8 @@ def test_no_complete_scene_is_taken_for_partial(shared):
 
 
 @pytest.mark.parametrize("pattern", ["key frames", "stops early", "stretches"])
-def test_events_are_scored_on_the_labelled_time(scene, tmp_path, pattern):
+def test_events_are_scored_on_the_labelled_time(tmp_path, pattern):
+    scene = vmtune.simulate(seconds=12, people=25, features=8)
     folder = labelled_on(scene, PATTERNS[pattern], tmp_path / "partly")
     (folder / "events.yaml").write_text("events: {pass: {cross: [[320, 0], [320, 360]]}}")
     assert vmtune.evaluate_events(folder, tracks=scene.labels).figures()["event_f1"] == 100
@@ -137,7 +138,9 @@ def test_events_are_scored_on_the_labelled_time(scene, tmp_path, pattern):
     assert stated < 100 or pattern == "key frames"
 
 
-def test_a_list_of_events_is_scored_on_the_stated_time(scene, folder, cli):
+def test_a_list_of_events_is_scored_on_the_stated_time(tmp_path, cli):
+    scene = vmtune.simulate(seconds=12, people=25, features=8)
+    folder = write_scene(scene, tmp_path / "square")
     (folder / "events.yaml").write_text("events: {pass: {cross: [[320, 0], [320, 360]]}}")
     vmtune.write_tracks(scene.labels, "t.txt")
     cli("events", folder, "--tracks", "t.txt", "--out", "all.csv")

@@ -76,13 +76,13 @@ class SceneOptions:
     reid_size: Annotated[str | None, FOOTAGE] = None
     """The crop as WxH, for a model that does not fix it. Default: 128x256."""
     detector: Annotated[str | None, FOOTAGE] = None
-    """An ONNX YOLO or RT-DETR model, as a file or a Hugging Face id, in place of detections."""
+    """An ONNX YOLO or DETR model, as a file or a Hugging Face id, in place of detections."""
     detector_score: Annotated[float | None, FOOTAGE] = None
     """The least score of a box that it keeps. Default: 0.1."""
     detector_iou: Annotated[float | None, FOOTAGE] = None
     """The greatest overlap between its boxes of one class. Default: 0.7."""
     detector_layout: Annotated[str | None, FOOTAGE] = None
-    """yolov8, yolov5, yolox, bytetrack, end2end, yolov7-end2end or rtdetr. Default: told from the model."""
+    """Such as yolov8, yolov5, yolox, bytetrack, end2end, rtdetr, detr or rf-detr. Default: told from the model."""
     detector_features: Annotated[int | None, FOOTAGE] = None
     """The last so many values of each of its boxes are an embedding."""
     detector_mean: Annotated[str | None, FOOTAGE] = None
@@ -94,7 +94,7 @@ class SceneOptions:
     detector_size: Annotated[str | None, FOOTAGE] = None
     """Its input as WxH, for a model that does not fix it. Default: 640x640."""
     format: Annotated[str | None, GUESSES] = None
-    """Of the detections: mot15, mot17, mot20, cvat, visdrone, kitti, detrac, supervision, coco, ultralytics, npy."""
+    """Of the detections: such as mot17, cvat, label-studio, visdrone, kitti, deepstream, coco or ultralytics."""
     boxes: Annotated[str | None, GUESSES] = None
     """Of the detections: xywh, xyxy or cxcywh, with an n at the end for shares of the image's size."""
     first_frame: Annotated[int | None, GUESSES] = None

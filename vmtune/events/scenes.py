@@ -51,9 +51,9 @@ class EventScene(Scene):
         own = EventScene(**parts, rules=rules, truth=None)
         if truth is None and scene.labels is not None and rules.events:
             return replace(own, truth=own._labelled_events(scene.labels))
-        if truth is not None and origin:
+        if truth is not None and (origin or watched is not None):
             truth = own.as_watched(
-                truth, origin, watched, scene.duration, own.activity if own.has_activity else None
+                truth, origin, watched, scene.duration, own.activity if origin and own.has_activity else None
             )
         return replace(own, truth=truth)
 

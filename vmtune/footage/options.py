@@ -63,7 +63,7 @@ class Detector:
         model: An ONNX file or a Hugging Face id.
         min_score: The least score of a box that is kept.
         max_iou: Of two boxes of one class that overlap more than this, the weaker is dropped.
-        layout: `yolov8`, `yolov5`, `yolox`, `bytetrack`, `end2end`, `yolov7-end2end` or `rtdetr`. It sets how
+        layout: Such as `yolov8`, `yolov5`, `yolox`, `bytetrack`, `end2end`, `rtdetr` or `detr`. It sets how
             frames are prepared and how the output is read. Default: told from the model.
         features: How many values at the end of each box are its embedding.
         mean: What is subtracted from each channel once it is scaled to 0..1. Default: the layout's.

@@ -31,8 +31,7 @@ def skim(path: Path) -> PlaybackLog:
     if not log.stamps:
         raise InputError(f"{path}: cut or corrupt, since it has no key frame")
     if log.may_restart:  # packets come in the order of decoding, which is undone between the joins
-        stamps = np.array(log.stamps)
-        parts = np.split(stamps, np.flatnonzero(np.diff(stamps) < -1) + 1)
+        parts = np.split(np.array(log.stamps), np.flatnonzero(np.diff(log.stamps) < -1) + 1)
         log.stamps = np.concatenate([*map(np.sort, parts)]).tolist()
     return log
 

@@ -19,7 +19,7 @@ from vmtune.formats.classes import Scheme
 from vmtune.formats.embedder_files import embedder_file_of, read_embedder_file
 from vmtune.formats.embeddings import open_matrix, unit_vectors
 from vmtune.formats.numbering import shares_numbers
-from vmtune.formats.reading import BoxSource, cvat_names_of
+from vmtune.formats.reading import BoxSource, box_file_in, cvat_names_of
 from vmtune.formats.roles import scoreable
 from vmtune.formats.rows import Kind, Rows, Stamps
 from vmtune.formats.validation import refuse_past_length, to_tracks
@@ -124,9 +124,11 @@ class SceneFiles(SceneFacts):
                 + (", or find them in the footage with --detector" if self.footage else "")
             )
         truth = self.rows(self.labels, Kind.LABELS, found) if labels and self.labels else None
-        return found and in_own_frames(
-            found, truth, self.length or getattr(self.skimmed(), "length", None), self.stride
-        ), truth
+        if found:
+            found = in_own_frames(
+                found, truth, self.length or getattr(self.skimmed(), "length", None), self.stride
+            )
+        return found, truth
 
     def rows(self, source: BoxSource, kind: Kind, beside: Rows | None = None) -> Rows:
         files = self._indexed_by_labels(source) if kind is Kind.TRACKS else self
@@ -153,7 +155,8 @@ class SceneFiles(SceneFacts):
         if self.annotations or not all(is_json):
             return self
         with muted():
-            lists_images = self.rows(self.labels, Kind.LABELS).last_listed is not None
+            truth = self.rows(self.labels, Kind.LABELS)
+        lists_images = truth.format == "coco" and truth.last_listed is not None
         return replace(self, annotations=self.labels) if lists_images else self
 
     def label_classes(self) -> list[str]:
@@ -195,6 +198,8 @@ def parts_of(path: Path | None, *, is_labels: bool = False) -> list[Path]:
         return []
     found = sorted(path.rglob("*.[tT][xX][tT]")) if path.is_dir() else []
     named = [part for part in found if part.name in ("det.txt", "gt.txt")] if path.is_dir() else [path]
+    if path.is_dir() and (export := box_file_in(path, Kind.LABELS)) and export not in found:
+        found.append(export)
     found += filter(None, [cvat_names_of(path, is_labels=is_labels), *map(class_file_of, named)])
     return [part for part in found if part.is_file()]
 
