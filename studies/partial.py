@@ -58,15 +58,25 @@ def _strided(scene: Scene, held_out: HeldOut) -> list[float]:
         return [idf1(scene, vmtune.Adaptive().track(own)) for own in (scene, thinned_by(scene, STRIDE, 0))]
 
 
+def _best(clip: Scene, options: dict[str, str]) -> vmtune.Tracker | None:
+    """None where the labels are refused, so that a user would go on without them."""
+    try:
+        return vmtune.tune(clip, jobs=1, **options).best
+    except vmtune.InputError as error:
+        print(error)
+        return None
+
+
 def _forward(options: dict[str, str], scene: Scene, held_out: HeldOut) -> Floats:
     """The gains without labels, and then with each pattern."""
     halves, gains = halves_of(scene), []
     with held_out.in_use():
         for seen, unseen in (halves, halves[::-1]):
             clips = [replace(seen, labels=None), *(partly_labelled(seen, pattern) for pattern in PATTERNS)]
-            runs = [vmtune.tune(clip, jobs=1, **options) for clip in clips]
+            unaided = vmtune.tune(clips[0], jobs=1, **options)
+            tuned = [_best(clip, options) or unaided.best for clip in clips[1:]]
             scores = [
-                idf1(unseen, own.track(unseen)) for own in (runs[0].baseline.tracker, *(r.best for r in runs))
+                idf1(unseen, own.track(unseen)) for own in (unaided.baseline.tracker, unaided.best, *tuned)
             ]
             gains.append(np.subtract(scores[1:], scores[0]))
     return np.mean(gains, axis=0)

@@ -79,6 +79,11 @@ class Picture:
     def rgb(self) -> Pixels:
         return np.ascontiguousarray(np.rot90(self.frame.to_ndarray(format="rgb24"), self.turns))
 
+    @property
+    def bgr(self) -> Pixels:
+        """As OpenCV gives a frame."""
+        return np.ascontiguousarray(np.rot90(self.frame.to_ndarray(format="bgr24"), self.turns))
+
     @cached_property
     def planes(self) -> list[Pixels]:
         """The Y, U and V planes, the last two at half size. Most videos are decoded in this form."""

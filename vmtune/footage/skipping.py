@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from vmtune.arrays import Ints
 from vmtune.errors import InputError
 from vmtune.footage.decoding import Picture, decoded_file, images_in, note_rates, opened, packets_of, pictures
 from vmtune.footage.playback import PlaybackLog
@@ -58,6 +59,14 @@ def pictures_in(path: Path, runs: Sequence[tuple[int, int]]) -> Generator[tuple[
                 due = next(wanted, None)
             if due is None:
                 return
+
+
+def pictures_at(path: Path, frames: Ints) -> Generator[Picture, None, None]:
+    """Decode these rising frames, as `Scene.in_footage` gives them."""
+    runs = np.split(frames, np.flatnonzero(np.diff(frames) > MOST_REORDERED) + 1) if len(frames) else []
+    wanted = set(frames.tolist())
+    with closing(pictures_in(path, [(int(run[0]), int(run[-1]) + 1) for run in runs])) as decoded:
+        yield from (picture for frame, picture in decoded if frame in wanted)
 
 
 def _frames_near(stream: Any, runs: Sequence[tuple[int, int]]) -> Iterator[tuple[int, Any]]:

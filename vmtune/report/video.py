@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from vmtune.arrays import Floats, Pixels
+from vmtune.arrays import Floats, Ints, Pixels
 from vmtune.errors import InputError
-from vmtune.footage.skipping import pictures_in
+from vmtune.footage.skipping import pictures_at
 from vmtune.outputs import Output, claim
 from vmtune.scene import Scene, Tracks
-from vmtune.scene.boxes import runs_of
 
 CODECS = {
     ".mp4": ("libx264", {"preset": "veryfast", "crf": "23"}, {"movflags": "faststart"}),
@@ -44,8 +43,8 @@ def render(scene: Scene, panels: Mapping[str, Tracks], out: Output, *, pictures:
 
     suffix = out.path.suffix.lower()
     codec, codec_options, options = CODECS[suffix]
-    runs = [(0, scene.length)] if scene.used is None else runs_of(scene.used)
-    grounds = _grounds(scene, runs, pictures)
+    frames = np.arange(scene.length) if scene.used is None else np.flatnonzero(scene.used)
+    grounds = _grounds(scene, frames, pictures)
     first = next(grounds)
     size = np.array(first.shape[1::-1])
     shown = np.maximum(2, size * min(1, WIDEST / size.max()) // 2 * 2).astype(int)
@@ -57,7 +56,7 @@ def render(scene: Scene, panels: Mapping[str, Tracks], out: Output, *, pictures:
             shown[1],
             "yuv420p",
         )
-        for frame, image in zip(chain(*(range(*run) for run in runs)), chain([first], grounds)):
+        for frame, image in zip(frames.tolist(), chain([first], grounds)):
             ground: Any = av.VideoFrame.from_ndarray(image, "rgb24").reformat(*shown).to_ndarray()
             drawn = [_panel(ground.copy(), *own, frame, scale, scene.fps) for own in panels.items()]
             video.mux(stream.encode(av.VideoFrame.from_ndarray(np.hstack(drawn), "rgb24")))
@@ -69,9 +68,9 @@ def _extent(scene: Scene) -> Floats:
     return np.array(scene.size) if scene.size else (boxes[:, :2] + boxes[:, 2:]).max(axis=0, initial=16)
 
 
-def _grounds(scene: Scene, runs: list[tuple[int, int]], pictures: bool) -> Iterator[Pixels]:
+def _grounds(scene: Scene, frames: Ints, pictures: bool) -> Iterator[Pixels]:
     if pictures and scene.footage:
-        return (picture.rgb for _, picture in pictures_in(scene.footage, runs))
+        return (picture.rgb for picture in pictures_at(scene.footage, scene.in_footage(frames)))
     width, height = np.ceil(_extent(scene) * WIDEST / _extent(scene).max()).astype(int)
     return repeat(np.full((height, width, 3), BLANK, np.uint8))
 

@@ -27,6 +27,7 @@ class Scene:
         labels: The ground truth.
         size: The image's width and height.
         footage: A video file or a folder of images.
+        footage_frames: For a part of a scene, which of the footage's frames each of its own is.
         camera_motion: For each frame, the 2x3 similarity that takes a pixel of the frame before to its
             place in this one.
         embedder: What made the embeddings, as configs record it. None for a scene made from arrays.
@@ -53,6 +54,7 @@ class Scene:
     labels: Labels | None = None
     size: tuple[int, int] | None = None
     footage: Path | None = None
+    footage_frames: Ints | None = None
     camera_motion: Floats | None = None
     embedder: dict[str, Any] | None = None
     frame_times: Floats | None = None
@@ -149,9 +151,15 @@ class Scene:
             **self._of_frames(frames),
         )
 
+    def in_footage(self, frames: Ints | slice) -> Ints:
+        """Return the places of these frames in the footage."""
+        if self.footage_frames is not None:
+            return self.footage_frames[frames]
+        return np.arange(*frames.indices(self.length)) if isinstance(frames, slice) else frames
+
     def _of_frames(self, frames: Ints | slice) -> dict[str, Any]:
         return {
-            "footage": None,
+            "footage_frames": self.in_footage(frames) if self.footage else None,
             "camera_motion": None if self.camera_motion is None else self.camera_motion[frames],
             "detected": flags_at(self.detected, frames),
             "used": flags_at(self.used, frames),
