@@ -45,7 +45,7 @@ class Cases(NamedTuple):
     may_fit: Flags
     video: Ints
 
-    def where(self, rows: Flags) -> "Cases":
+    def where(self, rows: Flags) -> Cases:
         return Cases(*(column[rows] for column in self))
 
     def unseen(self, constants: Floats) -> Floats:

@@ -16,7 +16,7 @@ class Track:
     """The state is centre x, centre y, aspect ratio and height, then their velocities."""
 
     def __init__(
-        self, identity: int, box: np.ndarray, embedding: np.ndarray, settings: "PlainDeepSort"
+        self, identity: int, box: np.ndarray, embedding: np.ndarray, settings: PlainDeepSort
     ) -> None:
         self.identity, self.settings, self.hits, self.misses = identity, settings, 1, 0
         self.gallery = deque([embedding], maxlen=settings.budget)

@@ -1,21 +1,21 @@
 """Names for the array types in signatures."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Flags: TypeAlias = NDArray[np.bool_]
-Vectors: TypeAlias = NDArray[np.float32]
-Pixels: TypeAlias = NDArray[np.uint8]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.int64]
+type Flags = NDArray[np.bool_]
+type Vectors = NDArray[np.float32]
+type Pixels = NDArray[np.uint8]
 
 # A structured array and one of its rows. Kernels read the fields as attributes, which mypy cannot follow.
-Records: TypeAlias = Any
-Record: TypeAlias = Any
+type Records = Any
+type Record = Any
 
-Four: TypeAlias = tuple[float, float, float, float]
+type Four = tuple[float, float, float, float]
 
 FIXED_ONE = 2**15 - 1  # a unit vector's 1, where it is kept in 16 bits
 NONE = -1  # in place of an index

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import BaseModel
 
 from vmtune.errors import InputError, unknown
 from vmtune.formats.limits import MAX_DOCUMENT_BYTES, read_bytes
 from vmtune.formats.strict_json import parse_json
-from vmtune.records import Model, validated
+from vmtune.records import validated
 
 _TAG = "tag:yaml.org,2002:"
 
@@ -57,7 +58,7 @@ def read_yaml(path: str | Path) -> Any:
         raise InputError(f"{path}: {problem}") from None
 
 
-def read_document(kind: type[Model], path: Path) -> Model:
+def read_document[Model: BaseModel](kind: type[Model], path: Path) -> Model:
     """Read a file into a model, and name the first key that does not fit it."""
     content = read_yaml(path)
     try:

@@ -2,13 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from vmtune.errors import InputError
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def _one_folder(name: str) -> str:
@@ -31,7 +29,7 @@ class Record(BaseModel):
     )
 
 
-def validated(kind: type[Model], content: Any) -> Model:
+def validated[Model: BaseModel](kind: type[Model], content: Any) -> Model:
     """Check what a user gave against a model, and name the first key that does not fit it."""
     try:
         return kind.model_validate(content)
@@ -42,7 +40,7 @@ def validated(kind: type[Model], content: Any) -> Model:
         raise InputError(": ".join([*place, str(problem)])) from None
 
 
-def read_record(kind: type[Model], path: Path, context: Any = None) -> Model:
+def read_record[Model: BaseModel](kind: type[Model], path: Path, context: Any = None) -> Model:
     """The default of the model's `format` is the newest that can be read."""
     try:
         content = json.loads(path.read_bytes())

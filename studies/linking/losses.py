@@ -24,7 +24,7 @@ class Choices(NamedTuple):
 
     outputs = 1
 
-    def sampled(self, interest: Floats, count: int, random: Generator) -> "Choices":
+    def sampled(self, interest: Floats, count: int, random: Generator) -> Choices:
         """Keep the interesting decisions more often, and weigh the others up to make good for it."""
         chance = np.minimum(interest * count / (interest.sum() + 1e-9), 1)
         kept = random.random(len(chance)) < chance

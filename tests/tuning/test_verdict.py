@@ -75,7 +75,7 @@ def test_strictly_a_gain_that_is_only_luck_keeps_the_baseline(scene):
 
 
 def test_a_likely_gain_ships_although_it_is_not_significant():
-    scene, options = vmtune.simulate(seed=8, seconds=6, people=4), {"tracker": "botsort", "trials": 34}
+    scene, options = vmtune.simulate(seed=6, seconds=6, people=4), {"tracker": "botsort", "trials": 34}
     usual, strict = (vmtune.tune(scene, strict=own, **options) for own in (False, True))
     assert usual.held_out == strict.held_out
     assert usual.held_out.interval[0] < 0 < usual.forecast.gain

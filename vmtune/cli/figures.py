@@ -16,7 +16,7 @@ def print_json(content: dict[str, Any]) -> None:
     print(dumps(content, indent=2, allow_nan=False))
 
 
-def show_rows(rows: "Sequence[EvaluationRow]", names: Sequence[str], *, down: bool = False) -> None:
+def show_rows(rows: Sequence[EvaluationRow], names: Sequence[str], *, down: bool = False) -> None:
     """Show a line for each row, or with `down` a column for each, with only the titles that tell them apart."""
     keys = ["scene", *(key for key in ("object_class", "tracks") if len({getattr(r, key) for r in rows}) > 1)]
     figures = [row.evaluation.figures() for row in rows]
@@ -32,7 +32,7 @@ def show_rows(rows: "Sequence[EvaluationRow]", names: Sequence[str], *, down: bo
     show_table(header, body)
 
 
-def show_events(evaluation: "Evaluation") -> None:
+def show_events(evaluation: Evaluation) -> None:
     from vmtune.events.spans import spans_text
     from vmtune.metrics.counts import recall_precision_f
 
@@ -53,7 +53,7 @@ def show_events(evaluation: "Evaluation") -> None:
         show_table(("true \\ reported", *kinds), [(kind, *row) for kind, row in zip(kinds, matrix)])
 
 
-def show_suspects(evaluation: "Evaluation", title: str) -> None:
+def show_suspects(evaluation: Evaluation, title: str) -> None:
     if suspects := evaluation.suspects:
         rows = [
             (suspect.kind, ", ".join(map(str, suspect.ids)), f"{suspect.first_frame} to {suspect.last_frame}")
@@ -64,7 +64,7 @@ def show_suspects(evaluation: "Evaluation", title: str) -> None:
             say(f"--json lists all {len(suspects)} suspects.")
 
 
-def show_limits(rows: "Sequence[EvaluationRow]") -> None:
+def show_limits(rows: Sequence[EvaluationRow]) -> None:
     """One row gets sentences, and several a table."""
     table = []
     for row in rows:

@@ -30,7 +30,7 @@ def resumable() -> Iterator[None]:
         sys.exit(130)
 
 
-def show_tuning(result: "Tuning") -> None:
+def show_tuning(result: Tuning) -> None:
     from vmtune.runs.summary import Summary
 
     summary = Summary(result)
@@ -47,7 +47,7 @@ def show_tuning(result: "Tuning") -> None:
         say(line)
 
 
-def show_next_step(result: "Tuning", out: Path) -> None:
+def show_next_step(result: Tuning, out: Path) -> None:
     what = "The baseline stays, unchanged, and is" if result.keeps_baseline else "The settings are"
     say(f"{what} in {out / 'best.yaml'}")
     if result.verdict == "keep" and result.changes:

@@ -112,7 +112,7 @@ class SceneOptions:
     track_first_frame: Annotated[int | None, GUESSES] = None
     """As --first-frame, for tracks that are read."""
 
-    def find(self, paths: list[Path]) -> "list[SceneFiles]":
+    def find(self, paths: list[Path]) -> list[SceneFiles]:
         from vmtune.loading import find_scenes
         from vmtune.loading.folder import loose_scene
 
@@ -128,10 +128,10 @@ class SceneOptions:
             scenes = [replace(scenes[0], embeddings=None)]  # they describe the folder's own detections
         return [*map(self.applied_to, scenes)]
 
-    def applied_to(self, scene: "SceneFiles") -> "SceneFiles":
+    def applied_to(self, scene: SceneFiles) -> SceneFiles:
         return replace(scene, **self._stated())
 
-    def find_one(self, path: Path | None) -> "SceneFiles":
+    def find_one(self, path: Path | None) -> SceneFiles:
         scenes = self.find([path] if path else [])
         if len(scenes) > 1:
             raise InputError(f"{path} holds {len(scenes)} scenes: name one of them")
@@ -154,7 +154,7 @@ class SceneOptions:
             stated |= {"length": self.length, "length_source": "--length"}
         return _given(**stated)
 
-    def _reid(self) -> "Reid | None":
+    def _reid(self) -> Reid | None:
         from vmtune.footage.options import BUILT_IN, GIVEN, Reid
 
         settings = _given(
@@ -169,7 +169,7 @@ class SceneOptions:
             raise InputError("give --embeddings or --reid, not both")
         return Reid(self.reid, **settings) if self.reid else Reid(GIVEN) if self.embeddings else None
 
-    def _detector(self) -> "Detector | None":
+    def _detector(self) -> Detector | None:
         from vmtune.footage import Detector
 
         settings = _given(

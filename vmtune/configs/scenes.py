@@ -1,7 +1,7 @@
 """Reading a scene as the one that some settings were tuned on was read."""
 
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import cast
 
 from vmtune.formats.classes import unless_all
 from vmtune.loading import SceneFiles
@@ -10,10 +10,8 @@ from vmtune.scene import Scene
 from vmtune.trackers import Tracker
 from vmtune.trackers.core.conditions import Conditions
 
-Source = TypeVar("Source", bound=SceneFiles | Scene)
 
-
-def source_for(tracker: Tracker | None, source: Source) -> Source:
+def source_for[Source: SceneFiles | Scene](tracker: Tracker | None, source: Source) -> Source:
     """Set a scene to use the class and the embedder that the settings belong to. Others are refused."""
     if tracker is None or (tuned_for := tracker.tuned_for) is None:
         return source

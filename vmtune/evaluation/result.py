@@ -36,12 +36,12 @@ class Evaluation:
     """The counts of each family of measures."""
     estimates: dict[str, float] = field(default_factory=dict)
     """These stand in for the counts where there are no labels."""
-    suspects: "list[Suspect]" = field(default_factory=list)
-    limits: "list[Limit]" = field(default_factory=list)
+    suspects: list[Suspect] = field(default_factory=list)
+    limits: list[Limit] = field(default_factory=list)
     """The causes of the errors, with the one whose remedy would help most first."""
 
     @staticmethod
-    def combined(parts: "Sequence[Evaluation]") -> "Evaluation":
+    def combined(parts: Sequence[Evaluation]) -> Evaluation:
         """Each family's counts are added over the parts that have it. Estimates do not add."""
         counts: dict[str, Counts] = {}
         for family, own in (entry for part in parts for entry in part.counts.items()):

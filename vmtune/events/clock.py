@@ -21,7 +21,7 @@ class Clock:
     """The times of uneven footage, as `Scene.frame_times` has them."""
 
     @staticmethod
-    def of(scene: Scene, unit: str | None = None) -> "Clock":
+    def of(scene: Scene, unit: str | None = None) -> Clock:
         return Clock(scene.fps, scene.duration, unit, scene.frame_times)
 
     def __post_init__(self) -> None:

@@ -161,7 +161,7 @@ class Rules(_Strict):
         return {str(name): rule for name, rule in events.items()}
 
     @staticmethod
-    def read(path: Path) -> "Rules":
+    def read(path: Path) -> Rules:
         rules = read_document(Rules, path)
         if not rules.events:
             raise InputError(f"{path}: no rule is listed under `events`")

@@ -42,7 +42,7 @@ class EventScene(Scene):
         truth: Events | Tallies | None = None,
         watched: Stated = None,
         origin: object = None,
-    ) -> "EventScene":
+    ) -> EventScene:
         """Without a list of true events, the rules are applied to the labels.
 
         `origin` is the file that the truth was read from, and `watched` states the time for which that holds.
@@ -155,7 +155,7 @@ class EventFiles:
     time_unit: str | None = None
 
     @staticmethod
-    def of(rules: str | Path | None, truth: str | Path | None, time_unit: str | None) -> "EventFiles":
+    def of(rules: str | Path | None, truth: str | Path | None, time_unit: str | None) -> EventFiles:
         rules, truth = (Path(path).absolute() if path else None for path in (rules, truth))
         for path in (rules, truth):
             if path and not path.exists():
@@ -168,7 +168,7 @@ class EventFiles:
                 f"{self.truth} can list one scene's events: give a folder with SCENE.csv for each"
             )
 
-    def found_for(self, source: SceneFiles | Scene) -> "EventFiles":
+    def found_for(self, source: SceneFiles | Scene) -> EventFiles:
         def find(given: Path | None, name: str) -> Path | None:
             if given and not given.is_dir():
                 return given

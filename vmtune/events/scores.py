@@ -36,7 +36,7 @@ class EventCounts(Counts):
     intervals: tuple[IntervalCount, ...] = ()
 
     @staticmethod
-    def of(match: EventMatch | TallyMatch) -> "EventCounts":
+    def of(match: EventMatch | TallyMatch) -> EventCounts:
         if isinstance(match, TallyMatch):
             return EventCounts._of_tallies(match)
         true, reported, rules = match.true, match.reported, match.rules
@@ -61,7 +61,7 @@ class EventCounts(Counts):
         return EventCounts(confusion, Counter(weighted), *sums.tolist(), lateness=lateness)  # type: ignore[misc]
 
     @staticmethod
-    def _of_tallies(match: TallyMatch) -> "EventCounts":
+    def _of_tallies(match: TallyMatch) -> EventCounts:
         rows, weight = match.rows, match.rules.weight
         return EventCounts(
             true=sum((weight(row.kind) * row.true for row in rows), 0.0),
@@ -119,7 +119,7 @@ class RankingCounts(Counts):
     """Whether it was true, its confidence and its weight. What was not reported has a confidence of -inf."""
 
     @staticmethod
-    def of(match: EventMatch | TallyMatch) -> "RankingCounts":
+    def of(match: EventMatch | TallyMatch) -> RankingCounts:
         """Surer events are matched first, so the matching is the best one at every threshold."""
         if isinstance(match, TallyMatch):
             return RankingCounts(EventCounts.of(match))

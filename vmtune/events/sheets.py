@@ -29,7 +29,7 @@ class Sheet:
     """The lines that begin with an apostrophe, which marks text in a spreadsheet."""
 
     @staticmethod
-    def read(path: Path) -> "Sheet":
+    def read(path: Path) -> Sheet:
         lines = lines_of(read_bytes(path), path)
         delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
         rows = _cells(path, lines, delimiter)

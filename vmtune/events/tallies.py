@@ -29,7 +29,7 @@ class Tallies:
     def intervals(self) -> Spans:
         return tuple(self.counts)
 
-    def between(self, start: float, stop: float, next_frame: float) -> "Tallies":
+    def between(self, start: float, stop: float, next_frame: float) -> Tallies:
         """Keep the intervals that lie from `start` to before the frame after `stop`, in seconds from `start`."""
         counts = {
             (first - start, min(last, stop) - start): own
@@ -55,7 +55,7 @@ class TallyMatch:
     rules: Rules
 
     @staticmethod
-    def of(true: Events | Tallies, reported: Events | Tallies, rules: Rules, first: float) -> "TallyMatch":
+    def of(true: Events | Tallies, reported: Events | Tallies, rules: Rules, first: float) -> TallyMatch:
         """An interval that begins before `first` is not counted."""
         intervals = [span for span in _shared_intervals(true, reported) if span[0] >= first - SLACK]
         watched = true.watched or reported.watched

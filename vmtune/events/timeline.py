@@ -19,7 +19,7 @@ class Events:
     """The only time for which true events hold. None is the whole clip."""
 
     @staticmethod
-    def of(types: object, times: object, confidences: object = 1.0) -> "Events":
+    def of(types: object, times: object, confidences: object = 1.0) -> Events:
         seconds = np.asarray(times, np.float64)
         order, sure = np.argsort(seconds, kind="stable"), np.full(len(seconds), confidences, np.float64)
         return Events(np.asarray(types, np.str_)[order], seconds[order], sure[order])
@@ -27,7 +27,7 @@ class Events:
     def __len__(self) -> int:
         return len(self.times)
 
-    def where(self, keep: Flags) -> "Events":
+    def where(self, keep: Flags) -> Events:
         return replace(
             self, types=self.types[keep], times=self.times[keep], confidences=self.confidences[keep]
         )

@@ -52,12 +52,12 @@ class Picture:
     """The quarter turns anticlockwise that set the frame upright."""
 
     @staticmethod
-    def of(rgb: Pixels) -> "Picture":
+    def of(rgb: Pixels) -> Picture:
         from av import VideoFrame
 
         return Picture(VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24"))
 
-    def like(self, frame: Any) -> "Picture":
+    def like(self, frame: Any) -> Picture:
         """Give a later frame this one's size and rotation, as OpenCV does."""
         width, height = self.frame.width, self.frame.height
         if (frame.width, frame.height) != (width, height):
@@ -124,7 +124,7 @@ def images_in(folder: Path) -> list[Path]:
     return sorted(sorted(found), key=natural)
 
 
-def pictures(path: Path, log: PlaybackLog | None = None) -> Generator[Picture, None, None]:
+def pictures(path: Path, log: PlaybackLog | None = None) -> Generator[Picture]:
     """Decode each frame, and note its timestamp and any damage in the `log`."""
     files, size, log = images_in(path) if path.is_dir() else [path], None, log or PlaybackLog()
     if not files:

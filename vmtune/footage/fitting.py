@@ -20,7 +20,7 @@ class Fit:
     """The input's pixels for one of the frame's."""
 
     @staticmethod
-    def centred(frame: Ints, canvas: Ints, stride: int | None = None) -> "Fit":
+    def centred(frame: Ints, canvas: Ints, stride: int | None = None) -> Fit:
         """A letterbox. With a `stride`, it is padded only up to the next multiple of that."""
         ratio = (canvas / frame).min()
         size = np.rint(ratio * frame).astype(int).clip(1)
@@ -28,16 +28,16 @@ class Fit:
         return Fit(canvas, size, (canvas - size) // 2, size / frame)
 
     @staticmethod
-    def top_left(frame: Ints, canvas: Ints) -> "Fit":
+    def top_left(frame: Ints, canvas: Ints) -> Fit:
         ratio = (canvas / frame).min()
         return Fit(canvas, (ratio * frame).astype(int).clip(1), np.zeros(2, int), np.full(2, ratio))
 
     @staticmethod
-    def stretched(frame: Ints, canvas: Ints) -> "Fit":
+    def stretched(frame: Ints, canvas: Ints) -> Fit:
         return Fit(canvas, canvas, np.zeros(2, int), canvas / frame)
 
     @staticmethod
-    def scaled(frame: Ints, shorter: int, longer: int) -> "Fit":
+    def scaled(frame: Ints, shorter: int, longer: int) -> Fit:
         """Keep the frame's shape, with no padding and with its sides at most these."""
         ratio = min(shorter / frame.min(), longer / frame.max())
         return Fit.stretched(frame, np.rint(ratio * frame).astype(int).clip(1))

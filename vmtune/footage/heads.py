@@ -34,7 +34,7 @@ class Queries(NamedTuple):
     logits: Any
 
     @staticmethod
-    def among(network: Network, outputs: list[Any]) -> "Queries | None":
+    def among(network: Network, outputs: list[Any]) -> Queries | None:
         named = dict(zip(network.output_names, outputs))
         for boxes, logits in ((named.get(first), named.get(second)) for first, second in QUERY_OUTPUTS):
             if boxes is None or logits is None or logits.ndim != 3 or not logits.size:

@@ -37,7 +37,7 @@ def skim(path: Path) -> PlaybackLog:
     return log
 
 
-def pictures_in(path: Path, runs: Sequence[tuple[int, int]]) -> Generator[tuple[int, Picture], None, None]:
+def pictures_in(path: Path, runs: Sequence[tuple[int, int]]) -> Generator[tuple[int, Picture]]:
     """Decode only these rising runs of frames, each given as its first and the one after its last."""
     wanted = (frame for first, stop in runs for frame in range(first, stop))
     if path.is_dir():
@@ -61,7 +61,7 @@ def pictures_in(path: Path, runs: Sequence[tuple[int, int]]) -> Generator[tuple[
                 return
 
 
-def pictures_at(path: Path, frames: Ints) -> Generator[Picture, None, None]:
+def pictures_at(path: Path, frames: Ints) -> Generator[Picture]:
     """Decode these rising frames, as `Scene.in_footage` gives them."""
     runs = np.split(frames, np.flatnonzero(np.diff(frames) > MOST_REORDERED) + 1) if len(frames) else []
     wanted = set(frames.tolist())

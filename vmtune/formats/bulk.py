@@ -1,12 +1,10 @@
 """Large, tidy tables, which pyarrow parses several times faster than NumPy."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from vmtune.arrays import Floats
 
-Cells: TypeAlias = tuple[Floats, dict[int, list[str]]]
+type Cells = tuple[Floats, dict[int, list[str]]]
 """The `values` and `words` of a table."""
 
 

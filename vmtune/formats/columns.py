@@ -174,7 +174,7 @@ def table_of(given: Any, origin: str) -> Table:
             columns = list(matrix.T) if matrix.size else []
         else:
             columns = [np.asarray(given[name]) for name in names]
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"{origin}: not a table with rows of one length") from None
     if any(column.ndim != 1 or len(column) != len(columns[0]) for column in columns):
         raise InputError(f"{origin}: not a table with a row for each box and a value in each cell")

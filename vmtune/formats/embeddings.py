@@ -23,7 +23,7 @@ def open_matrix(path: Path) -> NDArray[Any]:
         raise InputError(f"{path}: no such file")
     try:
         matrix = np.lib.format.open_memmap(path, mode="r")
-    except (ValueError, TypeError, OverflowError, SyntaxError, TokenError):
+    except ValueError, TypeError, OverflowError, SyntaxError, TokenError:
         raise InputError(
             f"{path}: not a whole .npy matrix of numbers; pickled objects are never loaded"
         ) from None

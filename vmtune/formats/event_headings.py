@@ -90,7 +90,7 @@ class Headings:
     """Whether the confidences are in percent."""
 
     @staticmethod
-    def of(header: Sequence[str]) -> "Headings":
+    def of(header: Sequence[str]) -> Headings:
         units = {column: unit_of(header[column]) for column in _best(header, _time_rank)}
         order = sorted(units, key=lambda column: (units[column] != "seconds", units[column] != "frames"))
         sure = _best(header, _confidence_rank)
@@ -110,7 +110,7 @@ class TallyHeadings:
     """A column such as `minute` or `interval`, which does not say which end of an interval it gives."""
 
     @staticmethod
-    def of(header: Sequence[str]) -> "TallyHeadings":
+    def of(header: Sequence[str]) -> TallyHeadings:
         names, headings = [*map(_name, header)], Headings.of(header)
         beside_time = {*_TIME, *_BESIDE_TIME, *UNIT_OF, *_CLOCK_PARTS, *_INTERVAL}
 

@@ -29,5 +29,5 @@ def with_frame_facts(scene: Scene, path: Path) -> Scene:
             return replace(
                 scene, **{name: stored[name].astype(np.float64) for name in names if name in stored}
             )
-    except (BadZipFile, KeyError, TypeError, ValueError, EOFError):
+    except BadZipFile, KeyError, TypeError, ValueError, EOFError:
         raise InputError(f"{path}: it is damaged, or is not for {scene.length:,} frames; delete it") from None

@@ -20,7 +20,7 @@ class Interpolation:
     frames: Floats
 
     @staticmethod
-    def of(keys: Rows, tracks: Ints, goes_on: Flags, *, step: int = 1, end: float = 0) -> "Interpolation":
+    def of(keys: Rows, tracks: Ints, goes_on: Flags, *, step: int = 1, end: float = 0) -> Interpolation:
         """Carry each key frame that `goes_on` to its track's next, or hold a track's last until frame `end`."""
         # Checked here, since the boxes are made before the shared validation sees them.
         keys.refuse(abs(keys.frames) > MAX_FRAMES, f"the frame is past the limit of {MAX_FRAMES:,}")
@@ -32,7 +32,7 @@ class Interpolation:
         following, frames = np.where(is_last, order, np.roll(order, -1)), keys.frames[order]
         gaps = np.where(is_last, end + 1, keys.frames[following]) - frames
         counts = np.where(goes_on[order], np.ceil(gaps / step), 1).clip(1).astype(np.int64)
-        refuse_past(MAX_BOXES, counts.sum(), "boxes with those between key frames", keys.origin)
+        refuse_past(MAX_BOXES, int(counts.sum()), "boxes with those between key frames", keys.origin)
         key = np.arange(len(order)).repeat(counts)
         elapsed = step * (np.arange(len(key)) - (counts.cumsum() - counts)[key])
         return Interpolation(

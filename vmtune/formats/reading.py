@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from vmtune.formats.text import lines_of, read_table
 from vmtune.formats.ultralytics import read_ultralytics
 from vmtune.formats.validation import in_pixels, on_frames_from_one
 
-BoxSource: TypeAlias = Any
+type BoxSource = Any
 """A path, a matrix of MOT columns, or a data frame."""
 CVAT_NAMES = "labels.txt"
 CVAT_EXPORTS = ("annotations.xml", "annotations/*.json")

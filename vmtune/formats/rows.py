@@ -85,7 +85,7 @@ class Rows:
     def last_frame(self) -> int:
         return int(self.frames.max(initial=1))
 
-    def listing(self, frames: Collection[float]) -> "Rows":
+    def listing(self, frames: Collection[float]) -> Rows:
         """Record the frames that the file lists, of which those with no boxes have no rows."""
         return replace(
             self, lists_frame_0=0 in frames, last_listed=max(filter(isfinite, frames), default=None)
@@ -95,7 +95,7 @@ class Rows:
         if bad.any():
             raise InputError(f"{self.place(int(bad.argmax()))}: {problem}")
 
-    def where(self, keep: Flags) -> "Rows":
+    def where(self, keep: Flags) -> Rows:
         if keep.all():
             return self
         rows = np.flatnonzero(keep)

@@ -30,7 +30,7 @@ class Timeline(NamedTuple):
     """As `Scene.frame_times` has them."""
 
     @staticmethod
-    def of(scene: Scene) -> "Timeline":
+    def of(scene: Scene) -> Timeline:
         return Timeline(scene.length, scene.fps, scene.frame_times)
 
     def frame_at(self, given: str | float, option: str, *, is_end: bool = False) -> int:

@@ -149,7 +149,7 @@ def _offsets(sample: Floats, size: int) -> Floats:
 def _keypoint_size(sample: Floats) -> int:
     """Tell whether keypoints have a third value, their visibility. The wrong size scatters them off the box."""
     pairs, triples = (_offsets(sample, size) for size in (2, 3))
-    near = [(offsets <= NEAR).sum() / max((offsets >= 0).sum(), 1) for offsets in (pairs, triples)]
+    near = [(offsets <= NEAR).sum() / max(int((offsets >= 0).sum()), 1) for offsets in (pairs, triples)]
     # One keypoint and a score look just like one with a visibility, which is the more usual.
     return 2 if pairs.shape[1] > 1 and near[0] > max(near[1] - 0.05, 0) else 3
 

@@ -35,7 +35,7 @@ def on_frames_from_one(rows: Rows, kind: Kind, stated: int | None) -> Rows:
     rows.refuse(frames > MAX_FRAMES, f"the frame is past the limit of {MAX_FRAMES:,}; {option} shifts frames")
     if len(rows) > MAX_IN_A_FRAME:
         counts = np.bincount(frames.astype(np.int64))
-        refuse_past(MAX_IN_A_FRAME, counts.max(), f"boxes in frame {counts.argmax()}", rows.origin)
+        refuse_past(MAX_IN_A_FRAME, int(counts.max()), f"boxes in frame {counts.argmax()}", rows.origin)
     last = None if rows.last_listed is None else rows.last_listed + 1 - first
     refuse_past(MAX_FRAMES, last or 0, "frames", rows.origin)
     return replace(rows, frames=frames, first_frame=first, last_listed=last)

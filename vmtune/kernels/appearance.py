@@ -16,7 +16,7 @@ class Appearance(NamedTuple):
     memo: Vectors  # [d, k]: distance from detection d to d - k, or 0 until it is known
 
     @staticmethod
-    def of(vectors: Vectors, *, remember: bool = True) -> "Appearance":
+    def of(vectors: Vectors, *, remember: bool = True) -> Appearance:
         count = len(vectors)
         span = min(count, MEMO_VALUES // max(count, 1)) if remember and count <= MOST_REMEMBERED else 0
         return Appearance(vectors, np.zeros((count, span), np.float32))

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core import event
@@ -13,11 +13,10 @@ from numba.extending import register_jitable
 from vmtune.cache import cache_folder
 from vmtune.errors import log
 
-F = TypeVar("F", bound=Callable[..., Any])
 PACKAGE = Path(__file__).parents[1]
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """An entry point from Python: compiled on first use, kept on disk, and run without the GIL."""
     folder = _code_folder()
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -28,27 +27,27 @@ def kernel(function: F) -> F:
         numba.config.CACHE_DIR = users_folder
 
 
-def routine(function: F) -> F:
+def routine[F: Callable[..., Any]](function: F) -> F:
     """A part of a kernel that may allocate arrays."""
     return register_jitable(error_model="numpy", _nrt=True)(function)
 
 
-def inner(function: F) -> F:
+def inner[F: Callable[..., Any]](function: F) -> F:
     """A part of a kernel that allocates nothing, and so need not count references to its arrays."""
     return register_jitable(error_model="numpy", _nrt=False)(function)
 
 
-def inline(function: F) -> F:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """An `inner` function that is so small, or called so often, that the call would cost more than it."""
     return register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function)
 
 
-def pasted(function: F) -> F:
+def pasted[F: Callable[..., Any]](function: F) -> F:
     """Becomes part of its caller. Only so can an `inner` function be given a function, or a view returned."""
     return numba.njit(inline="always")(function)
 
 
-def summation(function: F) -> F:
+def summation[F: Callable[..., Any]](function: F) -> F:
     """An `inner` function whose sums may be reordered, which lets them use vector instructions.
 
     Keep it to one loop of sums. Other arithmetic may be reordered differently when it is loaded from the cache.

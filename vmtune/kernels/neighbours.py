@@ -63,7 +63,7 @@ class Contacts(NamedTuple):
     b_covered: Floats
 
     @staticmethod
-    def between(a_start: Ints, a_boxes: Floats, b_start: Ints, b_boxes: Floats) -> "Contacts":
+    def between(a_start: Ints, a_boxes: Floats, b_start: Ints, b_boxes: Floats) -> Contacts:
         widest = int(np.diff(b_start).max(initial=0))
         given = a_start, a_boxes, b_start, b_boxes, np.empty((4, widest)), np.empty(widest, np.int64)
         count = _list_contacts(*given, np.empty((2, 0), np.int64), np.empty((3, 0)))

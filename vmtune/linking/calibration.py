@@ -66,7 +66,7 @@ class Calibration(BaseModel):
     recovered: Share = 0.5
 
     @staticmethod
-    def of(known: Records) -> "Calibration":
+    def of(known: Records) -> Calibration:
         values: dict[str, Any] = {name: known[0][name] for name in Calibration.model_fields}
         seen = values["scores"][: min(known[0]["scored"], REMEMBERED_SCORES)]
         values["scores"] = (

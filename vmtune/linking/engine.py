@@ -44,7 +44,7 @@ class Frames(NamedTuple):
     camera_motion: Floats
 
     @staticmethod
-    def of(scene: Scene) -> "Frames":
+    def of(scene: Scene) -> Frames:
         found = scene.detections
         return Frames(
             found.start,
@@ -57,7 +57,7 @@ class Frames(NamedTuple):
             else np.ascontiguousarray(scene.camera_motion, np.float64).ravel(),
         )
 
-    def backwards(self) -> Iterator["Frames"]:
+    def backwards(self) -> Iterator[Frames]:
         """From the last row to the first, in parts, so that a long clip's embeddings are never all copied."""
         length, motion = len(self.start) - 1, self.camera_motion.reshape(-1, 2, 3)
         square = np.concatenate([motion, np.broadcast_to([0.0, 0, 1], (len(motion), 1, 3))], axis=1)
@@ -91,7 +91,7 @@ class Linked(NamedTuple):
     features: Vectors
     """What those were judged by, where that was asked for."""
 
-    def with_rows(self, rows: Ints | slice) -> "Linked":
+    def with_rows(self, rows: Ints | slice) -> Linked:
         columns: tuple[np.ndarray, ...] = self[1:]
         return Linked(self.start, *[column[rows] for column in columns])
 

@@ -40,7 +40,7 @@ class Networks(NamedTuple):
         np.savez(path, **arrays)
 
     @staticmethod
-    def load(file: Path | IO[bytes]) -> "Networks":
+    def load(file: Path | IO[bytes]) -> Networks:
         with np.load(file) as arrays:
             return Networks(
                 *(

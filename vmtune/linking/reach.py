@@ -26,7 +26,7 @@ class Areas(NamedTuple):
     """For each side and strip, a bit for each rectangle whose side lies in that strip, or further out."""
 
     @staticmethod
-    def empty(room: int) -> "Areas":
+    def empty(room: int) -> Areas:
         reaching = np.zeros((4, STRIPS, room // WORD + 1), np.int64)
         return Areas(np.zeros((4, room)), np.zeros(room, np.int64), np.zeros((2, 2)), reaching)
 

@@ -104,7 +104,7 @@ class Table(NamedTuple):
     matrix: Vectors
 
     @staticmethod
-    def empty(size: int, row: Record, features: Record) -> "Table":
+    def empty(size: int, row: Record, features: Record) -> Table:
         matrix = np.zeros((size, features.itemsize // 4), np.float32)
         return Table(np.zeros(size, row), matrix.view(features)[:, 0], matrix)
 
@@ -136,7 +136,7 @@ class State(NamedTuple):
     """Scratch for the networks."""
 
     @staticmethod
-    def empty(room: int, dimensions: int) -> "State":
+    def empty(room: int, dimensions: int) -> State:
         return State(
             np.zeros(1, CLOCK),
             np.zeros(1, CALIBRATION),
@@ -159,7 +159,7 @@ class State(NamedTuple):
             np.zeros((3, 128), np.float32),
         )
 
-    def grown(self, room: int, dimensions: int) -> "State":
+    def grown(self, room: int, dimensions: int) -> State:
         """Return the same memory with room for more tracklets, or for embeddings where there were none."""
         state, held = State.empty(room, dimensions), len(self.order)
         state.tracklets[:held], state.order[:held] = self.tracklets, self.order

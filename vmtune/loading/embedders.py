@@ -16,7 +16,7 @@ def with_embedder(source: SceneFiles | Scene, record: Any, config: object) -> Sc
     try:
         wanted = Reid(**{key: value for key, value in record.items() if key != "digest"})
         record = {"model": wanted.model} | record
-    except (TypeError, ValueError, AttributeError):
+    except TypeError, ValueError, AttributeError:
         raise InputError(f"{config}: its `embedder` is not one that vmtune wrote") from None
     if isinstance(source, Scene):
         if source.embedder is None:  # made from arrays, which the caller vouches for

@@ -146,7 +146,7 @@ class SceneFiles(SceneFacts):
             return Footage(self.footage).skim() if self.footage else None
         return None
 
-    def _indexed_by_labels(self, source: BoxSource) -> "SceneFiles":
+    def _indexed_by_labels(self, source: BoxSource) -> SceneFiles:
         """COCO results name the images of COCO labels, which therefore serve as their annotation file."""
         is_json = [
             isinstance(path, str | Path) and Path(path).suffix.lower() == ".json"

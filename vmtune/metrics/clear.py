@@ -30,7 +30,7 @@ class ClearCounts(Counts):
     frames: int = 0
 
     @staticmethod
-    def of(overlaps: Overlaps) -> "ClearCounts":
+    def of(overlaps: Overlaps) -> ClearCounts:
         history, switches, overlap, _ = follow_labels(overlaps)
         sizes = overlaps.labels.size
         labels, tracks = float(sizes.sum()), float(overlaps.tracks.size.sum())
@@ -49,7 +49,7 @@ class ClearCounts(Counts):
             frames=len(overlaps.start) - 1 if labels and tracks else 0,
         )
 
-    def with_empty_frames(self, count: int) -> "ClearCounts":
+    def with_empty_frames(self, count: int) -> ClearCounts:
         return replace(self, frames=self.frames + count) if count and self.frames else self
 
     @property

@@ -45,7 +45,7 @@ class Comparison:
         if (labelled := self.labels.labelled) is not None:
             object.__setattr__(self, "tracks", self.tracks.where(labelled[self.tracks.frames]).renumbered())
 
-    def without_gaps(self) -> "Comparison":
+    def without_gaps(self) -> Comparison:
         """The labelled frames as a clip of their own, from which the figures are counted."""
         if self.labels.labelled is None:
             return self

@@ -38,7 +38,7 @@ class ContinuityCounts(Counts):
     correct_tracks: int = 0
 
     @staticmethod
-    def of(both: Comparison) -> "ContinuityCounts":
+    def of(both: Comparison) -> ContinuityCounts:
         overlaps, links, together = both.overlaps, both.overlaps.links, both.together
         label_life, track_life = overlaps.labels.size[links["label"]], overlaps.tracks.size[links["track"]]
         matched = both.per_link(both.matches)

@@ -28,7 +28,7 @@ class DetectionCounts(Counts):
     covered_frames: int = 0
 
     @staticmethod
-    def of(both: Comparison) -> "DetectionCounts":
+    def of(both: Comparison) -> DetectionCounts:
         matches, pairs, frames = both.matches, both.overlaps.pairs, both.labels.frames
         matched, labels, boxes = len(matches), len(both.label_rows), len(both.track_rows)
         label, track = both.boxes_of(pairs)
@@ -51,7 +51,7 @@ class DetectionCounts(Counts):
             covered_frames=len(np.unique(frames[covered])),
         )
 
-    def with_empty_frames(self, count: int) -> "DetectionCounts":
+    def with_empty_frames(self, count: int) -> DetectionCounts:
         return replace(self, frames=self.frames + count)
 
     def figures(self) -> dict[str, float]:

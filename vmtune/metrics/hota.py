@@ -33,7 +33,7 @@ class HotaCounts(Counts):
     association_precision: Floats = field(default_factory=_per_alpha)
 
     @staticmethod
-    def of(overlaps: Overlaps) -> "HotaCounts":
+    def of(overlaps: Overlaps) -> HotaCounts:
         """`overlaps` must hold every pair, however small its IoU."""
         totals = float(overlaps.labels.size.sum()), float(overlaps.tracks.size.sum())
         return HotaCounts(*totals, *_sums(overlaps))

@@ -18,7 +18,7 @@ class IdentityCounts(Counts):
     tracks: float = 0.0
 
     @staticmethod
-    def of(overlaps: Overlaps) -> "IdentityCounts":
+    def of(overlaps: Overlaps) -> IdentityCounts:
         totals = float(overlaps.labels.size.sum()), float(overlaps.tracks.size.sum())
         return IdentityCounts(_matched_boxes(overlaps), *totals)
 

@@ -18,7 +18,7 @@ class OcclusionCounts(Counts):
     survived: int = 0
 
     @staticmethod
-    def of(both: Comparison) -> "OcclusionCounts":
+    def of(both: Comparison) -> OcclusionCounts:
         """Each label's life is cut into stretches that are in turn clear and occluded."""
         rows = both.label_rows
         if not len(rows):

@@ -26,7 +26,7 @@ class SingleCounts(Counts):
     giou: float = 0.0
 
     @staticmethod
-    def of(both: Comparison) -> "SingleCounts":
+    def of(both: Comparison) -> SingleCounts:
         label, track = _boxes_side_by_side(both)
         iou, giou = ious(label, track)
         return SingleCounts(

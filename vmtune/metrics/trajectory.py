@@ -18,7 +18,7 @@ class TrajectoryCounts(Counts):
     """A median needs every value. Each clip has three rows: pixels, percent of size, and percent of area."""
 
     @staticmethod
-    def of(both: Comparison) -> "TrajectoryCounts":
+    def of(both: Comparison) -> TrajectoryCounts:
         label, track = both.boxes_of(both.matches)
         distance, area = distances(label, track), areas(label)
         errors = distance, 100 * distance / np.sqrt(area), 100 * np.abs(areas(track) - area) / area

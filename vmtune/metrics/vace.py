@@ -23,7 +23,7 @@ class VaceCounts(Counts):
     """This counts the frames that have a label or a track."""
 
     @staticmethod
-    def of(both: Comparison) -> "VaceCounts":
+    def of(both: Comparison) -> VaceCounts:
         overlaps = both.overlaps
         labels, tracks, links = overlaps.labels, overlaps.tracks, overlaps.links
         shared = both.per_link(overlaps.pairs[overlaps.pairs["iou"] >= 0.5])

@@ -16,7 +16,7 @@ class Constraint(Record):
     bound: float
 
     @staticmethod
-    def parse(text: str) -> "Constraint":
+    def parse(text: str) -> Constraint:
         if not (found := CONSTRAINT.fullmatch(text.strip())):
             raise InputError(f"{text!r} is no constraint: write it in quotes, as in 'detection-lag<0.3'")
         relation: Any = {"under": "<", "over": ">"}.get(found[2].strip(), found[2])

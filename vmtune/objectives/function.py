@@ -35,7 +35,7 @@ class FunctionMeasure(Measure):
     needs_every_frame = True
 
     @staticmethod
-    def named(name: str, function: ObjectiveFunction | None = None) -> "FunctionMeasure":
+    def named(name: str, function: ObjectiveFunction | None = None) -> FunctionMeasure:
         return FunctionMeasure(name, name, name, function=function)
 
     def prepare(self, clip: ScoredClip) -> tuple[Scene, Ints]:

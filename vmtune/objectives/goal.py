@@ -29,7 +29,7 @@ class ClipCounts:
     frames: int
     by_family: dict[str, Counts]
 
-    def __add__(self, other: "ClipCounts") -> "ClipCounts":
+    def __add__(self, other: ClipCounts) -> ClipCounts:
         sums = {family: counts + other.by_family[family] for family, counts in self.by_family.items()}
         return ClipCounts(self.frames + other.frames, sums)
 
@@ -77,7 +77,7 @@ class Goal:
         watch: Sequence[str] = (),
         *,
         labelled: bool = True,
-    ) -> "Goal":
+    ) -> Goal:
         measures: list[Measure] = []
         for given in objectives or ["idf1" if labelled else "est-idf1"]:
             if isinstance(given, str):

@@ -21,7 +21,7 @@ class EstimatedLabels(NamedTuple):
     estimator: Estimator | None
 
     @staticmethod
-    def of(scene: Scene, with_hypotheses: bool) -> "EstimatedLabels":
+    def of(scene: Scene, with_hypotheses: bool) -> EstimatedLabels:
         reference = Reference.of(scene)
         estimator = Estimator.of(scene, reference) if with_hypotheses else None
         return EstimatedLabels(reference, estimator)

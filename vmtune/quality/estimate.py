@@ -49,7 +49,7 @@ class Estimator:
     """The boxes that the reference lacks, as a share of those that it has."""
 
     @staticmethod
-    def of(scene: Scene, reference: Reference) -> "Estimator":
+    def of(scene: Scene, reference: Reference) -> Estimator:
         boxes, chances = reference.likeliest, reference.likeliest.weights
         hypotheses = [side_of(boxes, chances * odds / (1 + chances * (odds - 1))) for odds in LENIENCIES]
         unseen = float(unseen_share(signs_of(scene, reference)))

@@ -32,7 +32,7 @@ class Reference:
     """The chance that the link from each box to the next of its track is wrong."""
 
     @staticmethod
-    def of(scene: Scene, networks: Networks | None = None) -> "Reference":
+    def of(scene: Scene, networks: Networks | None = None) -> Reference:
         if (seen := stepped(scene)) is not scene:
             return Reference.of(seen, networks).carried_through(scene)
         policy = Policy(LEAST_CHANCE, LEAST_CHANCE, delay=LONGEST_DELAY)
@@ -53,7 +53,7 @@ class Reference:
             likeliest, linked.is_seen, link_doubts(linker.history)[linked.source] * linked.is_seen
         )
 
-    def carried_through(self, scene: Scene) -> "Reference":
+    def carried_through(self, scene: Scene) -> Reference:
         boxes = with_own_classes(self.likeliest, scene)
         carried = Carried.of(boxes, scene, looks_ahead=True)
         rows, is_stepped = carried.rows, carried.is_stepped
@@ -61,7 +61,7 @@ class Reference:
             carried.applied_to(boxes), self.detected[rows] & is_stepped, self.doubt[rows] * is_stepped
         )
 
-    def opening(self, length: int) -> "Reference":
+    def opening(self, length: int) -> Reference:
         boxes = self.likeliest.clip(0, length)
         return Reference(boxes, self.detected[: len(boxes)], self.doubt[: len(boxes)])
 

@@ -82,7 +82,7 @@ class Sqe:
     """The probability that each detection is real. If given, each error weighs as much as the boxes that it spoils."""
 
     @staticmethod
-    def fixed(scene: Scene, constants: SqeConstants | None = None) -> "Sqe":
+    def fixed(scene: Scene, constants: SqeConstants | None = None) -> Sqe:
         """Use raw features, and constants that do not depend on the scene."""
         return Sqe(scene.detections, scene.appearance, scene.fps, constants or SqeConstants())
 

@@ -19,8 +19,8 @@ class Axis:
     ticks: Sequence[tuple[float, str]]
 
     @staticmethod
-    def over(title: str, values: ArrayLike, *, pad: float = 0.05, least_step: float = 0.0) -> "Axis":
-        low, high = float(np.min(values)), float(np.max(values))
+    def over(title: str, values: ArrayLike, *, pad: float = 0.05, least_step: float = 0.0) -> Axis:
+        low, high = float(np.asarray(values).min()), float(np.asarray(values).max())
         margin = pad * (high - low) if high - low > 1e-9 else 1.0
         low, high = low - margin, high + margin
         steps = 10 ** np.floor(np.log10((high - low) / 5)) * np.array([1, 2, 5, 10])
@@ -42,16 +42,16 @@ class Chart:
     """The style classes and the outline of each."""
     legend: dict[str, str] = field(default_factory=dict)
 
-    def line(self, x: ArrayLike, y: ArrayLike, colour: str, label: str = "") -> "Chart":
+    def line(self, x: ArrayLike, y: ArrayLike, colour: str, label: str = "") -> Chart:
         return self._add("line", colour, label, "M" + "L".join(self._points(x, y)))
 
-    def area(self, x: ArrayLike, y: ArrayLike, colour: str, label: str = "") -> "Chart":
+    def area(self, x: ArrayLike, y: ArrayLike, colour: str, label: str = "") -> Chart:
         return self._add("area", colour, label, "M" + "L".join(self._points(x, y)) + "Z")
 
-    def dots(self, x: ArrayLike, y: ArrayLike, colour: str, label: str = "", kind: str = "dots") -> "Chart":
+    def dots(self, x: ArrayLike, y: ArrayLike, colour: str, label: str = "", kind: str = "dots") -> Chart:
         return self._add(kind, colour, label, "".join(f"M{point}h.001" for point in self._points(x, y)))
 
-    def mark(self, x: ArrayLike, y: ArrayLike, colour: str, label: str = "") -> "Chart":
+    def mark(self, x: ArrayLike, y: ArrayLike, colour: str, label: str = "") -> Chart:
         return self.dots(x, y, colour, label, "mark")
 
     def _points(self, x: ArrayLike, y: ArrayLike) -> list[str]:
@@ -59,7 +59,7 @@ class Chart:
         kept = np.linspace(0, len(points) - 1, min(len(points), MOST_POINTS)).round().astype(int)
         return [f"{across:g} {down:.4g}" for across, down in points[kept].tolist()]
 
-    def _add(self, kind: str, colour: str, label: str, outline: str) -> "Chart":
+    def _add(self, kind: str, colour: str, label: str, outline: str) -> Chart:
         self.paths.append((f"{kind} {colour}", outline))
         if label:
             self.legend[label] = colour

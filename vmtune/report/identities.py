@@ -51,7 +51,7 @@ class Identities:
             counts = [
                 np.bincount(side.follower[_followed(side, rows)]) for side in (self.baseline, self.tuned)
             ]
-            return sum(own.sum() - own.max(initial=0) for own in counts), len(rows)
+            return sum(int(own.sum() - own.max(initial=0)) for own in counts), len(rows)
 
         frames = self.baseline.labels.frames
         return [

@@ -23,7 +23,7 @@ class TrackerChoice:
     start: Tracker | None
 
     @staticmethod
-    def of(options: Options) -> "TrackerChoice":
+    def of(options: Options) -> TrackerChoice:
         """An earlier run's recommendation is the baseline, unless the user names another."""
         named = None if options.tracker == AUTO else options.tracker
         chosen = choose_tracker(named, options.baseline, target=options.target, allow_code=options.allow_code)

@@ -24,7 +24,7 @@ class RunHeader(Header):
     functions: dict[str, str] = Field(default_factory=dict)
     """For each objective that is a function, a digest of its code and of what it gives the baseline."""
 
-    def differences(self, new: "RunHeader") -> Iterator[str]:
+    def differences(self, new: RunHeader) -> Iterator[str]:
         before, after = self.settings, new.settings
         for name, old in before:
             if old != (now := getattr(after, name)):
@@ -41,7 +41,7 @@ class RunHeader(Header):
                 if parts := _changed_parts(was, scene):
                     yield f"the {' and '.join(parts)} of {scene.name} changed"
 
-    def has_other_versions(self, new: "RunHeader") -> bool:
+    def has_other_versions(self, new: RunHeader) -> bool:
         old, now = (header.provenance.versions | {"python": ""} for header in (self, new))
         return old != now
 

@@ -103,7 +103,7 @@ class Options(Record):
         if self.offline and not self.steps:
             raise InputError("--offline adds steps of vmtune's own, which --no-steps leaves off: choose one")
 
-    def stored(self, trackers: list[Tracker], start: Tracker | None, goal: Goal) -> "Options":
+    def stored(self, trackers: list[Tracker], start: Tracker | None, goal: Goal) -> Options:
         """Return what a run records, with the choices that planning made, and names in place of objects."""
         values = {
             name: getattr(self, name) for name, field in Options.model_fields.items() if not field.exclude

@@ -18,7 +18,7 @@ class Provenance(Record):
     versions: dict[str, str]
 
     @staticmethod
-    def now() -> "Provenance":
+    def now() -> Provenance:
         program = Path(sys.argv[0])
         name = "vmtune" if "vmtune" in (program.stem, program.parent.name) else sys.argv[0]
         return Provenance(

@@ -33,7 +33,7 @@ class Tuning(Result):
     """
 
     @staticmethod
-    def read(run: str | Path, *, allow_code: bool = False, tracker: Tracker | None = None) -> "Tuning":
+    def read(run: str | Path, *, allow_code: bool = False, tracker: Tracker | None = None) -> Tuning:
         """Read the result in a run's folder. No code is run unless that is asked for.
 
         Args:

@@ -154,7 +154,7 @@ class Labels(Tracks):
     """The frames that somebody labelled, or None for all. The others are not scored."""
 
     @classmethod
-    def of(cls, tracks: Tracks, weights: Floats | None = None) -> "Labels":
+    def of(cls, tracks: Tracks, weights: Floats | None = None) -> Labels:
         """Take tracks as the ground truth."""
         return cls(
             **{f.name: getattr(tracks, f.name) for f in fields(Tracks)},

@@ -34,7 +34,7 @@ class Profile:
     """Only a profile for a search has these two."""
 
     @staticmethod
-    def of(scene: Scene) -> "Profile":
+    def of(scene: Scene) -> Profile:
         scene = stepped(scene)
         scores = scene.detections.scores if len(scene.detections) else np.ones(1)
         below_top = scores[scores < scores.max()]
@@ -51,14 +51,14 @@ class Profile:
         )
 
     @staticmethod
-    def for_search(scene: Scene) -> "Profile":
+    def for_search(scene: Scene) -> Profile:
         plain, scene = Profile.of(scene), stepped(scene)
         return replace(
             plain, longest_absence=longest_absence(scene), measurements=measure(scene, plain.score_scale)
         )
 
     @staticmethod
-    def pooled(profiles: Sequence["Profile"]) -> "Profile":
+    def pooled(profiles: Sequence[Profile]) -> Profile:
         """One profile for settings that several scenes share."""
         # One detector on another scale must not move the defaults of those for which they were made.
         scale = [p for p in profiles if p.has_unit_scores] or profiles

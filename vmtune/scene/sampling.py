@@ -19,7 +19,7 @@ class Sampling(NamedTuple):
     frames: Flags
 
     @staticmethod
-    def every(stride: int, first: int, length: int) -> "Sampling":
+    def every(stride: int, first: int, length: int) -> Sampling:
         frames = np.zeros(length, bool)
         frames[first % stride :: stride] = True
         return Sampling(stride, frames)

@@ -123,13 +123,13 @@ class Scene:
             raise InputError(f"{self.name} has no labels: add gt/gt.txt, or choose a label-free objective")
         return self.labels
 
-    def opening(self, boxes: int) -> "Scene":
+    def opening(self, boxes: int) -> Scene:
         """Cut out the first frames, with about that many detections."""
         if len(self.detections) <= boxes:
             return self
         return self.clip(0, int(np.searchsorted(self.detections.start, boxes)))
 
-    def clip(self, first: int, stop: int) -> "Scene":
+    def clip(self, first: int, stop: int) -> Scene:
         """Return frames `first` to `stop - 1` as a scene of their own, whose time starts at 0."""
         times = None if self.frame_times is None else self.frame_times[first : stop + 1] - self.time_at(first)
         return replace(
@@ -140,7 +140,7 @@ class Scene:
             **self._of_frames(slice(first, stop)),
         )
 
-    def on_frames(self, frames: Ints) -> "Scene":
+    def on_frames(self, frames: Ints) -> Scene:
         """Return these frames as a scene of their own. They keep their times, but for the first."""
         edges = np.concatenate([[0], frames[1:], [self.length]])
         return replace(

@@ -1,7 +1,7 @@
 """A scene as a tracker steps through it, and the way from its tracks back to the scene's own frames."""
 
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,7 +13,6 @@ from vmtune.scene.scene import Scene
 PAUSE_SECONDS = 130.0
 """Of the footage that is left out after a stretch, so much stays as empty frames. No search lets a track outlive it."""
 _STEPPED: WeakKeyDictionary[Scene, tuple[Scene, Ints]] = WeakKeyDictionary()
-Rows = TypeVar("Rows", bound=Tracks)
 
 
 def stepped(scene: Scene) -> Scene:
@@ -33,7 +32,7 @@ def restored(tracks: Tracks, scene: Scene, *, looks_ahead: bool = False) -> Trac
     return replace(carried.applied_to(tracks), source=source)
 
 
-def on_stepped_frames(tracks: Rows, scene: Scene) -> Rows:
+def on_stepped_frames[Rows: Tracks](tracks: Rows, scene: Scene) -> Rows:
     return tracks.on_frames(_stepped(scene)[1]) if _skips_frames(scene) else tracks
 
 
@@ -43,7 +42,7 @@ def merged(classes: Ints, groups: tuple[tuple[int, ...], ...]) -> Ints:
     return classes
 
 
-def with_own_classes(tracks: Rows, scene: Scene) -> Rows:
+def with_own_classes[Rows: Tracks](tracks: Rows, scene: Scene) -> Rows:
     """Each track of merged classes gets the one that most of its detections have."""
     classes, source = scene.detections.classes, tracks.source
     if not scene.merged_classes or classes is None or source is None or tracks.classes is None:
@@ -69,7 +68,7 @@ class Carried(NamedTuple):
     is_stepped: Flags
 
     @staticmethod
-    def of(tracks: Tracks, scene: Scene, *, looks_ahead: bool) -> "Carried":
+    def of(tracks: Tracks, scene: Scene, *, looks_ahead: bool) -> Carried:
         """A box goes on at its last speed or, with a look ahead, moves straight to its next place."""
         if not _skips_frames(scene):
             return Carried(tracks.start, tracks.boxes, np.arange(len(tracks)), np.ones(len(tracks), bool))
@@ -87,7 +86,7 @@ class Carried(NamedTuple):
             boxes += (ahead[:, None] * _rates(tracks, frames, looks_ahead)[rows]).round(3)
         return Carried(np.cumsum(start), boxes, rows, ahead == 0)
 
-    def applied_to(self, tracks: Rows) -> Rows:
+    def applied_to[Rows: Tracks](self, tracks: Rows) -> Rows:
         return replace(tracks.taken(self.rows, self.start), boxes=self.boxes)
 
 

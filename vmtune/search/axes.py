@@ -43,7 +43,7 @@ class NumberAxis:
     def allows(self, value: float | None) -> bool:
         return not self.is_strict or (value is not None and self.knots[0] <= value <= self.knots[-1])
 
-    def between(self, low: float, high: float) -> "NumberAxis":
+    def between(self, low: float, high: float) -> NumberAxis:
         """The part of the range between two shares."""
         knots = np.interp(np.linspace(low, high, len(LEVELS)), LEVELS, self.knots)
         return replace(self, knots=knots, is_strict=True)
@@ -75,7 +75,7 @@ class ChoiceAxis:
     def allows(self, value: Any) -> bool:
         return True
 
-    def between(self, low: float, high: float) -> "ChoiceAxis":
+    def between(self, low: float, high: float) -> ChoiceAxis:
         return ChoiceAxis(tuple(dict.fromkeys(self.at(np.linspace(low, high, len(LEVELS))))))
 
     def distribution(self, also: list[Any]) -> BaseDistribution:

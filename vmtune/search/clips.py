@@ -32,7 +32,7 @@ class Clip(NamedTuple):
         is_whole = self.first == 0 and self.stop == scene.length
         return scene if is_whole else scene.clip(self.first - self.warmup_frames, self.stop)
 
-    def overlaps(self, other: "Clip") -> bool:
+    def overlaps(self, other: Clip) -> bool:
         return self.scene == other.scene and self.first < other.stop and other.first < self.stop
 
 

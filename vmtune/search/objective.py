@@ -73,7 +73,7 @@ class Objective:
     @classmethod
     def on_clips(
         cls, scorer: Scorer, clips: Sequence[Clip], space: Space, to_beat: ClipCounts, frames: int
-    ) -> "Objective":
+    ) -> Objective:
         """Make one for a part of a run's footage, which has `frames` in all. A clip may be listed twice."""
         objective = cls.__new__(cls)
         objective._bind(scorer, clips, space, to_beat, frames)

@@ -40,7 +40,7 @@ class Space:
     """The baseline with the conventions of the training labels. Proposed values are then applied to it."""
 
     @staticmethod
-    def around(baseline: Tracker, profile: Profile, limits: Limits | None = None) -> "Space":
+    def around(baseline: Tracker, profile: Profile, limits: Limits | None = None) -> Space:
         limits, marks, axes = limits or Limits(), baseline.searched(), {}
         fixed = limits.fixed_names(baseline)
         for name, field in baseline.parameters().items():
@@ -52,12 +52,12 @@ class Space:
                 axes[name] = _axis(mark, field, profile)
         return Space(baseline, axes, profile.object_seconds)
 
-    def starting_from(self, start: Tracker, profile: Profile) -> "Space":
+    def starting_from(self, start: Tracker, profile: Profile) -> Space:
         """Settings from other footage can be worse than the defaults, so those are tried as well."""
         near, defaults = (self._taken_from(tracker) for tracker in (start, type(start)().fitted_to(profile)))
         return replace(self, start=near, extra_trials=(*self.extra_trials, near, defaults))
 
-    def measured_by(self, profile: Profile) -> "Space":
+    def measured_by(self, profile: Profile) -> Space:
         """Where objects stand hidden for long, the longest lifetime is tried too. A search would not stray so far."""
         usual = Space.around(self.baseline, replace(profile, longest_absence=0)).axes
         shares = starts.fitted_starts().shares(self.baseline, profile.measurements)
@@ -81,14 +81,14 @@ class Space:
         )
         return replace(self, measured=measured, extra_trials=(*self.extra_trials, measured, patient))
 
-    def judged_by(self, measure: Measure) -> "Space":
+    def judged_by(self, measure: Measure) -> Space:
         """A range that the user gave is searched in any case."""
         judged = (
             name for name, axis in self.axes.items() if axis.is_strict or measure.judges(self.baseline, name)
         )
         return replace(self, axes={name: self.axes[name] for name in judged})
 
-    def taught_by(self, scenes: Iterable[Scene]) -> "Space":
+    def taught_by(self, scenes: Iterable[Scene]) -> Space:
         taught = self.baseline.taught_by(scenes)
         return self if taught == self.baseline else replace(self, taught=taught)
 

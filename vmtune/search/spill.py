@@ -6,9 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from tempfile import TemporaryFile
 from threading import Lock
-from typing import IO, TypeVar
-
-T = TypeVar("T")
+from typing import IO
 
 
 class DiskSpill(ExitStack):
@@ -17,7 +15,7 @@ class DiskSpill(ExitStack):
         self._file: IO[bytes] | None = None
         self._lock = Lock()
 
-    def put(self, value: T, *, resident: bool) -> Callable[[], T]:
+    def put[T](self, value: T, *, resident: bool) -> Callable[[], T]:
         """Return a function that gives the value back. A `resident` one stays in memory."""
         if resident:
             return lambda: value

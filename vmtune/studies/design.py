@@ -65,7 +65,7 @@ class Design(Record):
     """After each run, score its recommendation against the labels."""
 
     @staticmethod
-    def read(path: Path, *, allow_code: bool = False) -> "Design":
+    def read(path: Path, *, allow_code: bool = False) -> Design:
         """Paths in the file are relative to it. Names are checked now, not hours into the study."""
         design = read_document(Design, path)._anchored(path.absolute().parent)
         try:
@@ -96,7 +96,7 @@ class Design(Record):
             folds = None if own["split"] in ("none", "holdout") else self.folds
             yield validated(Options, shared | own | {"folds": folds} | execution)
 
-    def _anchored(self, folder: Path) -> "Design":
+    def _anchored(self, folder: Path) -> Design:
         def matches(pattern: str) -> list[str]:
             path = Path(pattern).expanduser()
             if (folder / path).exists():

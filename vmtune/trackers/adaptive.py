@@ -78,7 +78,7 @@ class Adaptive(Tracker):
     calibration: Calibration | None = None
     conventions: Conventions | None = None
 
-    def make_engine(self) -> "AdaptiveEngine":
+    def make_engine(self) -> AdaptiveEngine:
         policy = Policy(**self.parameter_values())
         return AdaptiveEngine(fitted_networks(), policy, self.calibration, self.conventions)
 
@@ -138,7 +138,7 @@ class AdaptiveEngine:
         ).where(linked.odds > np.where(linked.is_seen, *least))
         return replace(tracks, **number_as_shown(tracks.identity))
 
-    def live(self, fps: float | None) -> "LiveAdaptive":
+    def live(self, fps: float | None) -> LiveAdaptive:
         if fps is None:
             doubt(f"adaptive takes the stream to have {ASSUMED_FPS:g} frames a second: give live(fps=)")
         return LiveAdaptive(self._linker(fps or ASSUMED_FPS, self.policy))

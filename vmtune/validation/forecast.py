@@ -78,11 +78,11 @@ class Forecast(Record):
     """
 
     @staticmethod
-    def of(evidence: Evidence, model: Model = FITTED) -> "Forecast":
+    def of(evidence: Evidence, model: Model = FITTED) -> Forecast:
         return _student(*model.gain_and_spread(evidence), is_calibrated=True)
 
     @staticmethod
-    def from_held_out(held_out: Gain | None) -> "Forecast | None":
+    def from_held_out(held_out: Gain | None) -> Forecast | None:
         if held_out is None or held_out.interval is None:
             return None
         # The interval is about two errors wide on each side, and new footage adds an error of its own.

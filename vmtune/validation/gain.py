@@ -22,7 +22,7 @@ class Pair(NamedTuple):
     tuned: Counts
 
     @staticmethod
-    def pooled(pairs: Iterable["Pair"]) -> "Pair":
+    def pooled(pairs: Iterable[Pair]) -> Pair:
         return Pair(*map(total, zip(*pairs)))
 
 
@@ -39,7 +39,7 @@ class Gain(Record):
     """Where the true gain probably lies, for a measure that only estimates it."""
 
     @staticmethod
-    def of(pairs: Sequence[Pair], measure: Measure, pieces: Sequence[Pair] = ()) -> "Gain":
+    def of(pairs: Sequence[Pair], measure: Measure, pieces: Sequence[Pair] = ()) -> Gain:
         """Each pair is from a different part of the footage. `pieces` are the same parts, cut shorter.
 
         Short pieces hide identity changes, so they give only the interval, which is widened to lie around

@@ -24,7 +24,7 @@ class Occupancy:
     """Their lengths, as shares of the scene."""
 
     @staticmethod
-    def of(scene: Scene) -> "Occupancy":
+    def of(scene: Scene) -> Occupancy:
         """Objects are the labels, where a run reads them, and otherwise the detections."""
         labels = scene.labels
         frames = np.unique(

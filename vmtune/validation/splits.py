@@ -41,7 +41,7 @@ class Fold:
     """Each test part as evidence: cut shorter where the parts are too few, and without what has no objects."""
 
     @staticmethod
-    def of(train: list[Clip], stretches: list[tuple[Video, float, float]], pieces: int) -> "Fold":
+    def of(train: list[Clip], stretches: list[tuple[Video, float, float]], pieces: int) -> Fold:
         cut = {
             _units(*stretch, 1)[0]: _with_objects(_units(*stretch, pieces), stretch[0])
             for stretch in stretches

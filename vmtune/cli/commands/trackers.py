@@ -25,7 +25,7 @@ def command(name: str | None = None, /, *, target: str | None = None) -> None:
     say("\nFor a tracker's parameters, add its name.")
 
 
-def show_parameters(tracker: "Tracker") -> None:
+def show_parameters(tracker: Tracker) -> None:
     from vmtune.trackers.ranges import Choice, Search
 
     for name, field in tracker.parameters().items():

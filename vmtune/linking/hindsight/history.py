@@ -98,7 +98,7 @@ class History(NamedTuple):
     areas: Areas
 
     @staticmethod
-    def empty(lags: Records, rows: int, room: int, dimensions: int, linked_rows: int = 0) -> "History":
+    def empty(lags: Records, rows: int, room: int, dimensions: int, linked_rows: int = 0) -> History:
         """`linked_rows` makes the ring of links so long that it keeps a whole clip's."""
         size, fps = _ring_size(rows), lags[0]["fps"]
         reach = np.multiply(FIT_SECONDS, fps) + 0.55 * np.arange(1, SCALES + 1)
@@ -123,7 +123,7 @@ class History(NamedTuple):
             Areas.empty(size),
         )
 
-    def grown(self, stop_row: int, more: int, room: int, dimensions: int) -> "History":
+    def grown(self, stop_row: int, more: int, room: int, dimensions: int) -> History:
         """Return the same memory with room for more boxes."""
         rows = np.arange(self.lags[0]["oldest"], stop_row)
         size = max(len(self.boxes), len(rows) + more + 1)

@@ -32,7 +32,7 @@ class ScoreRange(NamedTuple):
         """A detector that rescores its boxes may stray a little past 0..1."""
         return self.low > -0.25 and self.high < 1.5
 
-    def fits(self, seen: "ScoreRange", boxes: float) -> bool:
+    def fits(self, seen: ScoreRange, boxes: float) -> bool:
         """Whether scores that were `seen` in so many boxes can be on this scale."""
         if not seen.is_unit and (self.is_unit or max(seen.high, -seen.low) > 4 * max(self.high, -self.low)):
             return False
@@ -67,7 +67,7 @@ class Conditions(BaseModel):
     boxes: float = Field(default=np.inf, exclude=True, allow_inf_nan=True)
 
     @staticmethod
-    def of(scene: Scene) -> "Conditions":
+    def of(scene: Scene) -> Conditions:
         found, object_class = scene.detections, unless_all(scene.object_class)
         is_chosen = unless_all(scene.detection_class or object_class) or scene.main_classes
         numbers = np.unique(found.classes).tolist() if is_chosen and found.classes is not None else []
@@ -87,7 +87,7 @@ class Conditions(BaseModel):
         )
 
     @staticmethod
-    def pooled(parts: Sequence["Conditions"]) -> "Conditions":
+    def pooled(parts: Sequence[Conditions]) -> Conditions:
         def shared(name: str) -> Any:
             first, *others = (getattr(part, name) for part in parts)
             return first if all(other == first for other in others) else None
@@ -124,7 +124,7 @@ class Conditions(BaseModel):
     def kept_numbers(self) -> tuple[int, ...]:
         return self.class_numbers if self.class_number is None else (self.class_number,)
 
-    def check_class(self, now: "Conditions") -> None:
+    def check_class(self, now: Conditions) -> None:
         tuned = Scheme({-number: name for number, name in enumerate(names_in(self.object_class or ""), 1)})
         if tuned.names and now.object_class and {*tuned.chosen(now.object_class)} != tuned.names.keys():
             raise InputError(
@@ -158,7 +158,7 @@ class Conditions(BaseModel):
             )
         return kept
 
-    def score_conflict(self, now: "Conditions") -> InputError | None:
+    def score_conflict(self, now: Conditions) -> InputError | None:
         for seen in now.scores if self.scores else ():
             if not any(scale.fits(seen, now.boxes) for scale in self.scores):
                 return InputError(
@@ -168,7 +168,7 @@ class Conditions(BaseModel):
         return None
 
     def converted(
-        self, values: Mapping[str, Any], marks: Mapping[str, Search | Choice], now: "Conditions"
+        self, values: Mapping[str, Any], marks: Mapping[str, Search | Choice], now: Conditions
     ) -> dict[str, Any]:
         """Give the values that change, so that times stay in seconds and heights in shares of the image."""
         heights = ([height for _, height in own.sizes] for own in (self, now))

@@ -217,7 +217,7 @@ def check_dimensions(vectors: Vectors, known: int) -> None:
 
 def unit_vectors(embeddings: ArrayLike | None, count: int) -> Vectors:
     vectors = checked_vectors(embeddings, count)
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)
 
 
 def checked_motion(given: ArrayLike) -> Floats:

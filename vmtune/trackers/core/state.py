@@ -118,7 +118,7 @@ class State(NamedTuple):
     @staticmethod
     def empty(
         memory: Memory, *, frames: int, detections: int, widest: int, tracks: int, shown: int, features: int
-    ) -> "State":
+    ) -> State:
         """Make room for a clip with at most `widest` detections in a frame."""
         return State(
             tally=np.zeros(1, memory.tally),
@@ -141,7 +141,7 @@ class State(NamedTuple):
             shown_boxes=np.empty((shown, 4)),
         )
 
-    def grown(self, *, detections: int, widest: int) -> "State":
+    def grown(self, *, detections: int, widest: int) -> State:
         """The same state, with room for at least one more frame of `widest` detections."""
         needed = int(self.tally[0]["live"] + self.tally[0]["objects"]) + widest + 1
         larger = State.empty(

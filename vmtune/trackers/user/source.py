@@ -21,7 +21,7 @@ class Source:
     """The file, then the modules beside it that it imports, directly or not."""
 
     @staticmethod
-    def read(spec: str) -> "Source":
+    def read(spec: str) -> Source:
         file, _, class_name = spec.rpartition(":")
         if not file.endswith(".py") or not class_name.isidentifier():
             raise InputError(f"{spec}: name your own tracker as file.py:Class")
