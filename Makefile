@@ -1,13 +1,17 @@
 # Each target first installs what it needs into .venv.
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-libraries lint
 
 demo: .venv/installed
 	$(BIN)/vmtune demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2
+
+# It compares with Ultralytics, boxmot and others, which need PyTorch, in an environment of their own.
+test-libraries: .venv-libraries/installed
+	.venv-libraries/bin/pytest -n 2 tests/libraries
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -24,3 +28,9 @@ lint: .venv/installed-dev
 
 $(BIN)/python:
 	python3 -m venv .venv
+
+.venv-libraries/installed: pyproject.toml
+	python3 -m venv .venv-libraries
+	.venv-libraries/bin/python -m pip install --quiet --editable ".[onnx]" --group libraries
+	.venv-libraries/bin/python -m pip install --quiet --no-deps --ignore-requires-python --group libraries-alone
+	touch $@

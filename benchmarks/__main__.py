@@ -14,6 +14,7 @@ from vmtune.errors import muted
 
 PARTS = {
     "trial": trial.beside_peers,
+    "tracktrack": trial.beside_ultralytics,
     "race": trial.race,
     "live": live.run,
     "scoring": scoring.run,

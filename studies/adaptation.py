@@ -5,7 +5,6 @@ together, with labels. Each site is tuned without labels on one half, or on its 
 """
 
 import logging
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +16,7 @@ import vmtune
 from studies.held_out import HeldOut, held_out_for
 from studies.linking.scenes import domain_of, halves_of, idf1, load_scenes
 from studies.linking.table import with_error
+from studies.pool import quiet_pool
 from vmtune.arrays import Floats
 from vmtune.cli.display import show_table
 from vmtune.scene import Scene
@@ -61,7 +61,7 @@ def command(weights: Path, *folders: str, tracker: str = "bytetrack") -> None:
     scenes = load_scenes(folders)
     held_out = held_out_for(scenes, weights)
     folds, gains = {own.fold: own for own in held_out}, {}
-    with ProcessPoolExecutor() as pool:
+    with quiet_pool() as pool:
         for fleet in FLEETS:
             sites = [
                 [

@@ -5,12 +5,13 @@ The gain is in IDF1 over ByteTrack's defaults, as the mean of a few fixed settin
 
 import os
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
 from tempfile import TemporaryDirectory
 
 import numpy as np
+
+from studies.pool import quiet_pool
 
 CONSTANTS = {"VELOCITY_FRAMES": (4.0, 8.0, 16.0), "COAST_SHARE": (0.1, 0.2, 0.4), "WIDENING": (1.5, 3.0, 6.0)}
 SHIPPED = {name: values[1] for name, values in CONSTANTS.items()}
@@ -45,7 +46,7 @@ def gains(paths, constants):
 if __name__ == "__main__":
     from studies.variants import video_of
 
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+    with quiet_pool(1, max_tasks_per_child=1) as pool:
         runs = list(pool.map(partial(gains, sys.argv[1:]), CANDIDATES))
     table, videos = np.array([[*run.values()] for run in runs]), np.array([*map(video_of, runs[0])])
     for constants, row in zip(CANDIDATES, table):

@@ -7,7 +7,6 @@ WEIGHTS is the folder of `studies.linking.table`.
 
 import logging
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from scipy.stats import sem, spearmanr
 import vmtune
 from studies.linking.held_out import held_out_networks
 from studies.linking.scenes import DOMAINS, domain_of, load_scenes
+from studies.pool import quiet_pool
 from vmtune.arrays import Floats
 from vmtune.cli.display import show_table
 from vmtune.linking.engine import Policy
@@ -63,7 +63,7 @@ def measure(scene: Scene, networks: Networks) -> tuple[list[float], Floats]:
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     scenes = load_scenes(sys.argv[2:])
-    with ProcessPoolExecutor() as pool:
+    with quiet_pool() as pool:
         found = pool.map(measure, scenes, held_out_networks(scenes, "video", Path(sys.argv[1])))
         correlations, errors = map(np.array, zip(*found))
     rows = {domain: [domain in (domain_of(scene), "all") for scene in scenes] for domain in (*DOMAINS, "all")}

@@ -8,7 +8,6 @@ forecast behind each verdict are all fitted without the scene's video.
 
 import logging
 import pickle
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,6 +21,7 @@ from studies.forecast import Run, held_out_forecasts, show_calibration
 from studies.held_out import HeldOut, held_out_for
 from studies.linking.scenes import DOMAINS, domain_of, halves_of, idf1, load_scenes, may_be_fitted_on
 from studies.linking.table import with_error
+from studies.pool import quiet_pool
 from vmtune.cli.display import show_table
 from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
@@ -30,13 +30,17 @@ from vmtune.validation.forecast import Evidence
 
 LABELS = {"objective": "idf1"}
 UNSPLIT = {"tracker": "bytetrack", "split": "none"}
+ULTRALYTICS = {"target": "ultralytics", "tracker": "bytetrack"}
+PLAIN_BYTETRACK = Path(__file__).with_name("bytetrack.yaml")
 CASES: dict[str, dict[str, Any]] = {
     "default": {},
     "default, labels": LABELS,
     "auto": {"tracker": "auto", "split": "none", "trials": 50},
-    "ultralytics": {"target": "ultralytics"},
-    "ultralytics, labels": {"target": "ultralytics"} | LABELS,
-    "ultralytics, auto": {"target": "ultralytics", "tracker": "auto"},
+    "ultralytics": ULTRALYTICS,
+    "ultralytics, labels": ULTRALYTICS | LABELS,
+    "ultralytics, auto": ULTRALYTICS | {"tracker": "auto", "baseline": PLAIN_BYTETRACK},
+    "tracktrack": {"target": "ultralytics"},
+    "tracktrack, auto": {"target": "ultralytics", "tracker": "auto"},
     "sort": {"tracker": "sort"},
     "own settings": {"tracker": "bytetrack"},
     "deepsort": {"tracker": "deepsort"},
@@ -96,7 +100,7 @@ def _both_ways(case: str, scene: Scene, held_out: HeldOut) -> list[Run]:
 def runs_of(case: str, scenes: list[Scene], folder: Path) -> list[Run]:
     path = folder / f"forward {case}.pickle"
     if not path.exists():
-        with ProcessPoolExecutor() as pool:
+        with quiet_pool() as pool:
             found = pool.map(partial(_both_ways, case), scenes, held_out_for(scenes, folder))
             path.write_bytes(pickle.dumps([run for own in found for run in own]))
     return pickle.loads(path.read_bytes())

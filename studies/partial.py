@@ -5,7 +5,6 @@ It shows how often they are noticed, what a stride costs, and what tuning gains 
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +16,7 @@ import vmtune
 from studies.held_out import HeldOut, held_out_for
 from studies.linking.scenes import halves_of, idf1, load_scenes
 from studies.linking.table import with_error
+from studies.pool import quiet_pool
 from vmtune.api.strides import thinned_by
 from vmtune.arrays import Flags, Floats, Ints
 from vmtune.cli.display import show_table
@@ -87,7 +87,7 @@ def command(weights: Path, *folders: str, tracker: str | None = None, split: str
     scenes = load_scenes(folders)
     held_out, options = held_out_for(scenes, weights), {"tracker": tracker, "split": split}
     _noticed(scenes)
-    with ProcessPoolExecutor() as pool:
+    with quiet_pool() as pool:
         fast = [pair for pair in zip(scenes, held_out) if pair[0].fps >= LEAST_FPS]
         every, strided = np.transpose([*pool.map(_strided, *zip(*fast))])
         kept = strided / every

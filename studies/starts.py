@@ -7,7 +7,6 @@ can fit lines that never saw a scene's video.
 import logging
 import pickle
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -20,6 +19,7 @@ from studies.linking.examples import true_objects
 from studies.linking.held_out import held_out_networks
 from studies.linking.scenes import halves_of, idf1, load_scenes, may_be_fitted_on, usual_tracks
 from studies.linking.simulated import with_embeddings
+from studies.pool import quiet_pool
 from studies.variants import video_of
 from vmtune import search
 from vmtune.arrays import Floats
@@ -31,14 +31,14 @@ from vmtune.search.robust import mean_of_good
 from vmtune.search.space import Space
 from vmtune.search.starts import Starts, key_of, kind_of
 from vmtune.search.strategies import CmaEs
-from vmtune.targets import LIBRARIES
+from vmtune.targets.twins import TWINS
 from vmtune.trackers import TRACKERS, Tracker
 from vmtune.trackers.adaptive import Adaptive, AdaptiveEngine
 from vmtune.trackers.ranges import Distances
 
 KINDS = [
     *(kind for kind in TRACKERS.values() if kind.takes_steps),
-    *(kind for library in LIBRARIES.values() for kind in library.trackers),
+    *TWINS,
 ]
 GENERATIONS = 10
 MOST_BOXES = 4000
@@ -129,7 +129,7 @@ def optima_of(scenes: list[Scene], folder: Path) -> list[Optimum]:
             for pair in zip(scenes, held_out_networks(scenes, "video", folder))
             if may_be_fitted_on(pair[0])
         ]
-        with ProcessPoolExecutor() as pool:
+        with quiet_pool() as pool:
             path.write_bytes(pickle.dumps([*chain(*pool.map(_both_ways, *zip(*allowed)))]))
     return [Optimum(*own) for own in pickle.loads(path.read_bytes())]
 

@@ -1,11 +1,11 @@
 """For each scene, weights that never saw its video, or its domain. A folder keeps them from study to study."""
 
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from studies.linking.fitting import HINDSIGHT, ONLINE, fit
 from studies.linking.scenes import domain_of, may_be_fitted_on
+from studies.pool import quiet_pool
 from studies.variants import video_of
 from vmtune.linking.network import Networks
 from vmtune.scene import Scene
@@ -28,7 +28,7 @@ def held_out_networks(scenes: list[Scene], by: str, folder: Path) -> list[Networ
     missing = [part for part, path in paths.items() if not path.exists()]
     seen = [[s for s, own in zip(scenes, parts) if own != part and may_be_fitted_on(s)] for part in missing]
     folder.mkdir(parents=True, exist_ok=True)
-    with ProcessPoolExecutor(2) as pool:  # each fit takes up to 13 GB
+    with quiet_pool(2) as pool:  # each fit takes up to 13 GB
         stages = (ONLINE,) if by == "domain" else (ONLINE, HINDSIGHT)
         for part, networks in zip(missing, pool.map(partial(fit, stages=stages), seen)):
             networks.save(paths[part])

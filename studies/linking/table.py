@@ -8,7 +8,6 @@ WEIGHTS is a folder that keeps the weights, which are fitted where they are miss
 import logging
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +18,7 @@ import vmtune
 from studies.held_out import HeldOut, held_out_for
 from studies.linking.held_out import held_out_networks
 from studies.linking.scenes import DOMAINS, domain_of, halves_of, load_scenes, usual_tracks
+from studies.pool import quiet_pool
 from vmtune.arrays import Floats
 from vmtune.cli.display import show_table
 from vmtune.linking.engine import Policy
@@ -26,7 +26,7 @@ from vmtune.linking.network import Networks
 from vmtune.linking.teaching import learn_conventions
 from vmtune.quality import Reference
 from vmtune.scene import Scene, Tracks
-from vmtune.targets import LIBRARIES
+from vmtune.targets.twins import TWINS
 from vmtune.trackers import TRACKERS
 from vmtune.trackers.adaptive import AdaptiveEngine
 
@@ -71,13 +71,12 @@ def gains(scenes: list[Scene], weights: list[Networks], *, with_delays: bool) ->
 
 def libraries(scenes: list[Scene], weights: list[Networks]) -> None:
     ours, rows = [*map(adaptive, scenes, weights)], []
-    for library, target in LIBRARIES.items():
-        for kind in target.trackers:
-            lead = []
-            for scene, own in zip(scenes, ours):
-                with suppress(vmtune.InputError):  # some need embeddings, or scores in 0..1
-                    lead.append(own[0] - figures(scene, vmtune.track(scene, tracker=kind()))[0])
-            rows.append((library, kind.name, len(lead), with_error(np.array(lead))))
+    for kind in TWINS:
+        lead = []
+        for scene, own in zip(scenes, ours):
+            with suppress(vmtune.InputError):  # some need embeddings, or scores in 0..1
+                lead.append(own[0] - figures(scene, vmtune.track(scene, tracker=kind()))[0])
+        rows.append((kind.target, kind.name, len(lead), with_error(np.array(lead))))
     show_table(("library", "tracker", "scenes", "IDF1 lead"), rows)
 
 
@@ -103,7 +102,7 @@ def on_other_half(scene: Scene, held_out: HeldOut) -> dict[str, float]:
 
 
 def halves(scenes: list[Scene], held_out: list[HeldOut]) -> None:
-    with ProcessPoolExecutor() as pool:
+    with quiet_pool() as pool:
         found = list(pool.map(on_other_half, scenes, held_out))
     rows = [(name, with_error(np.array([own[name] for own in found]))) for name in found[0]]
     show_table(("with labels but for the first", "IDF1 over a cold adaptive"), rows)

@@ -6,12 +6,10 @@ import vmtune
 from vmtune import InputError
 from vmtune.configs import candidate_trackers, choose_tracker, config_text
 from vmtune.configs.files import from_config, to_config
-from vmtune.targets import LIBRARIES
+from vmtune.targets.twins import TWINS
 from vmtune.trackers import TRACKERS
 
-EVERY = [
-    kind() for kinds in (TRACKERS.values(), *(own.trackers for own in LIBRARIES.values())) for kind in kinds
-]
+EVERY = [kind() for kind in (*TRACKERS.values(), *TWINS)]
 
 
 def names(target=None, **options):
@@ -23,7 +21,7 @@ def names(target=None, **options):
 def test_auto_takes_the_trackers_that_the_data_allow():
     assert set(names(has_embeddings=True)) == set(TRACKERS)
     assert set(names(has_embeddings=False)) == {"sort", "bytetrack", "botsort", "ocsort", "adaptive"}
-    assert names(has_embeddings=True, target="ultralytics") == ["bytetrack", "botsort"]
+    assert names(has_embeddings=True, target="ultralytics") == ["bytetrack", "tracktrack", "botsort"]
 
 
 def test_auto_must_beat_the_users_config(scene, tmp_path):
@@ -38,7 +36,7 @@ def test_auto_must_beat_the_users_config(scene, tmp_path):
 def test_a_tracker_survives_pickles_and_configs(tracker, tmp_path):
     copies = [pickle.loads(pickle.dumps(tracker)), from_config(to_config(tracker))]
     if tracker.target:
-        (tmp_path / "own").write_text(LIBRARIES[tracker.target].config_text(tracker))
+        (tmp_path / "own").write_text(tracker.config_text())
         copies.append(choose_tracker(tracker.name, tmp_path / "own", target=tracker.target))
     assert {(type(copy), hash(copy)) for copy in copies} == {(type(tracker), hash(tracker))}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from vmtune.configs.files import parse_config
 from vmtune.configs.scenes import source_for
 from vmtune.errors import InputError, notice
+from vmtune.evaluation.tracking import uses_footage
 from vmtune.loading import SceneFiles
 from vmtune.loading.sources import SceneSource, files_or_scenes, load
 from vmtune.outputs import claim
@@ -14,9 +15,10 @@ from vmtune.runs.folder import BEST, own_files
 from vmtune.runs.tuning import RESULT, Tuning
 from vmtune.scene import Scene
 from vmtune.targets import LIBRARIES
-from vmtune.targets.base import TargetTracker
-from vmtune.targets.library import Library
-from vmtune.targets.replay import Agreement, agreement_of, library_tracks
+from vmtune.targets.agreement import Agreement, agreement_of
+from vmtune.targets.libraries.base import Library
+from vmtune.targets.replay import library_tracks
+from vmtune.targets.tracker import TargetTracker
 from vmtune.trackers import Tracker
 from vmtune.trackers.core.conditions import Conditions
 
@@ -60,7 +62,7 @@ def export(
     if not config.is_file():
         raise InputError(f"{config}: no such file; name the folder of a finished run")
     tracker = _exportable(parse_config(config), config)
-    library = LIBRARIES[tracker.target]
+    library = tracker.library
     result = Tuning.read(config.parent) if config.with_name(RESULT).is_file() else None
     sources = [
         source_for(tracker, source) for source in (files_or_scenes(scenes) if scenes else _scenes_of(result))
@@ -74,24 +76,24 @@ def export(
         raise InputError(
             f"{library.name} loads only {library.suffixes[0]} files: choose another --out than {out}"
         )
-    output.write_text([library.config_text(tracker)])
+    output.write_text([tracker.config_text()])
     is_baseline = bool(result and tracker == result.baseline.tracker)
-    lines = library.loading_lines(tracker.name, str(out))
+    lines = library.loading_lines(tracker.name, str(out), tracker.parameter_values())
     return Export(tracker, library, lines, *_replayed(tracker, library, out, sources), is_baseline)
 
 
 def _replayed(
     tracker: TargetTracker, library: Library, config: Path, sources: Sequence[SceneFiles | Scene]
 ) -> tuple[list[tuple[str, Agreement]], str | None]:
-    if (version := library.installed_version()) is None:
+    if library.installed_version() is None:
         return [], f"{library.name} is not installed here"
     if not sources:
         return [], "the run's scenes were not found; name one with --scene"
-    if version != library.version:
-        notice(f"vmtune reproduces {library.name} {library.version}, and {version} is installed")
     as_written, replays = tracker.changed(tuned_for=None), []  # the library converts nothing
     for source in sources:
-        scene = load(source, labels=False)
+        scene = load(source, labels=False, analyse=uses_footage(tracker))
+        for caveat in tracker.caveats(scene):
+            notice(f"{scene.name}: {caveat}")
         tracker.converted_to(Conditions.of(scene))  # refuses another score scale, and notes another rate
         replays.append(
             (scene.name, agreement_of(as_written.track(scene), library_tracks(tracker, config, scene)))

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from vmtune.configs.files import parse_config
-from vmtune.configs.names import catalogue, make_tracker, names_code, with_code
-from vmtune.errors import InputError, notice
+from vmtune.configs.names import catalogue, make_tracker, names_code, tracker_names, with_code
+from vmtune.errors import InputError
 from vmtune.trackers import Tracker
 
 AUTO = "auto"
@@ -35,13 +35,11 @@ def choose_tracker(
     elif isinstance(tracker, Tracker):
         chosen = tracker.pinned() if tracker.given_values() else tracker
     elif tracker or target:
-        chosen = make_tracker(tracker or next(iter(catalogue(target))), target)
+        chosen = make_tracker(tracker or tracker_names(target)[0], target)
     else:
         return None
     if target is not None and chosen.target != target:
         raise InputError(f"the baseline is the {chosen.name} of {chosen.target or 'vmtune'}, not of {target}")
-    if left_out := chosen.left_out():
-        notice(f"{chosen.name} is run as if {' and '.join(left_out)} were off; an export keeps what you set")
     return chosen
 
 
@@ -50,6 +48,6 @@ def default_tracker() -> Tracker:
 
 
 def candidate_trackers(first: Tracker, *, has_embeddings: bool) -> list[Tracker]:
-    """The trackers that `auto` searches: this one, and then the others of its library that the data allow."""
+    """The trackers that `auto` searches: this one, and then its library's compiled ones that the data allow."""
     others = (kind() for name, kind in catalogue(first.target).items() if name != first.name)
     return [first, *(other for other in others if has_embeddings or not other.needs_embeddings)]

@@ -11,12 +11,14 @@ from vmtune.documents import read_yaml
 from vmtune.errors import InputError, unknown
 from vmtune.records import validated
 from vmtune.targets import LIBRARIES
+from vmtune.targets.direct import stand_in
 from vmtune.trackers import Tracker
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.user.unloaded import UnloadedTracker
 
 FORMAT = 2
 """Format 2 adds `tuned_for` and what was learned. A config without those is written as format 1."""
+Plain = bool | int | float | str | None
 LEARNED = ("calibration", "conventions")
 KEYS = ("format", "tracker", "target", "digest", "parameters", "tuned_for", "embedder", *LEARNED)
 
@@ -99,9 +101,19 @@ def from_config(config: Any) -> Tracker:
             "stored": parameters,
         }
         return validated(UnloadedTracker, stored | {"tuned_for": conditions})
-    tracker = make_tracker(name, str(config["target"]) if config.get("target") else None)
+    tracker = _stored_kind(name, str(config["target"]) if config.get("target") else None, parameters)
     learned = {name: config[name] for name in LEARNED if config.get(name)}
     return tracker.changed(**tracker.parameter_values() | learned | {"tuned_for": conditions} | parameters)
+
+
+def _stored_kind(name: str, target: str | None, parameters: dict[str, Any]) -> Tracker:
+    try:
+        return make_tracker(name, target)
+    except InputError:
+        is_plain = all(key.isidentifier() and isinstance(own, Plain) for key, own in parameters.items())
+        if target in LIBRARIES and name in LIBRARIES[target].direct and is_plain:
+            return stand_in(LIBRARIES[target], name, parameters)()
+        raise
 
 
 def _conditions(config: dict[str, Any]) -> Conditions | None:
@@ -124,7 +136,9 @@ def _from_library_config(config: dict[Any, Any], target: str, name: str | None) 
     known, library = catalogue(target), LIBRARIES[target]
     values = library.plain_values({str(key): value for key, value in config.items()})
     name = values.pop(library.name_key or "tracker", None) or name
-    if name is None:
+    if name is None and not known:
+        name = library.direct[0]
+    elif name is None:
         shared = {name: len(values.keys() & kind.parameters()) for name, kind in known.items()}
         name, *rivals = [name for name, count in shared.items() if count == max(shared.values())]
         if rivals:

@@ -1,22 +1,27 @@
 """Finding a tracker by its name, and the one place that runs a user's file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from vmtune.errors import InputError, notice, unknown
 from vmtune.targets import LIBRARIES
+from vmtune.targets.direct import direct_tracker
+from vmtune.targets.twins import twins_of
 from vmtune.trackers import TRACKERS, Tracker
 from vmtune.trackers.user.source import Source
 from vmtune.trackers.user.tracker import UserTracker, user_tracker
 from vmtune.trackers.user.unloaded import UnloadedTracker
 
 
-def catalogue(target: str | None = None) -> dict[str, type[Tracker]]:
-    """vmtune's own trackers, or a library's."""
-    if target is None:
-        return TRACKERS
-    if target not in LIBRARIES:
+def catalogue(target: str | None = None) -> Mapping[str, type[Tracker]]:
+    """vmtune's own trackers, or the twins of a library's."""
+    if target is not None and target not in LIBRARIES:
         raise unknown("target", target, LIBRARIES)
-    return {tracker.name: tracker for tracker in LIBRARIES[target].trackers}
+    return TRACKERS if target is None else twins_of(target)
+
+
+def tracker_names(target: str | None = None) -> list[str]:
+    return [*catalogue(target), *(LIBRARIES[target].direct if target else ())]
 
 
 def names_code(name: str) -> bool:
@@ -40,7 +45,12 @@ def make_tracker(name: str, target: str | None = None) -> Tracker:
     if name in known:
         return known[name]()
     if target is not None:
-        raise InputError(f"vmtune has no {name!r} for {target}: choose from {', '.join(known)}")
+        library = LIBRARIES[target]
+        if (name in library.direct or library.installed_version()) and (
+            kind := direct_tracker(library, name)
+        ):
+            return kind()
+        raise InputError(f"{target} has no {name!r} here: choose from {', '.join(tracker_names(target))}")
     if names_code(name):
         return user_tracker(Source.read(name))()
     raise unknown("tracker", name, known)

@@ -38,8 +38,8 @@ def track(
     """
     chosen = choose_tracker(tracker, config, target=target, allow_code=allow_code) or default_tracker()
     loaded = load(source_for(chosen, one_source(scene)), labels=False, analyse=uses_footage(chosen))
-    if chosen.follows_camera and loaded.camera_motion is None:
-        doubt(f"follow_camera is on, but {loaded.name} has no footage, so its camera is taken to be still")
+    for caveat in chosen.caveats(loaded):
+        doubt(f"{loaded.name}: {caveat}")
     if chosen.needs_overlap and (problem := lack_of_overlap(loaded)):
         doubt(f"{loaded.name}: {problem}")
     if not chosen.given_values():

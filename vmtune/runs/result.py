@@ -63,6 +63,8 @@ class Result(Record):
     """The worst camera comes first."""
     limits: dict[str, list[Limit]] = Field(default_factory=dict)
     """For each scene, what would help most beyond the recommended settings."""
+    caveats: list[str] = Field(default_factory=list)
+    """The settings that could not take effect on these scenes."""
     broken: dict[str, str] = Field(default_factory=dict)
     """The scenes that were left out, with the reasons."""
     drift: list[Drift] = Field(default_factory=list)

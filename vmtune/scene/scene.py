@@ -1,6 +1,6 @@
 """A scene: what one camera's detector saw, and what else is known about the clip."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,7 @@ class Scene:
         footage_frames: For a part of a scene, which of the footage's frames each of its own is.
         camera_motion: For each frame, the 2x3 similarity that takes a pixel of the frame before to its
             place in this one.
+        warps: The same as other libraries estimate it, by method, and from one detected frame to the next.
         embedder: What made the embeddings, as configs record it. None for a scene made from arrays.
         frame_times: For uneven footage, the seconds from the first frame to each frame, and then to the end
             of the last. None means that frames are `1 / fps` apart.
@@ -56,6 +57,7 @@ class Scene:
     footage: Path | None = None
     footage_frames: Ints | None = None
     camera_motion: Floats | None = None
+    warps: dict[str, Floats] = field(default_factory=dict)
     embedder: dict[str, Any] | None = None
     frame_times: Floats | None = None
     fps_is_assumed: bool = False
@@ -84,7 +86,7 @@ class Scene:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle leaves the memos behind, which can be far larger than the scene."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {own.name: getattr(self, own.name) for own in fields(self)}
 
     @cached_property
     def camera_moves(self) -> bool:
@@ -161,6 +163,7 @@ class Scene:
         return {
             "footage_frames": self.in_footage(frames) if self.footage else None,
             "camera_motion": None if self.camera_motion is None else self.camera_motion[frames],
+            "warps": {method: warps[frames] for method, warps in self.warps.items()},
             "detected": flags_at(self.detected, frames),
             "used": flags_at(self.used, frames),
         }

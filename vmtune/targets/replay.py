@@ -1,74 +1,76 @@
-"""Running a scene through the library itself, and comparing its rows with vmtune's."""
+"""Running a scene through the installed library, with a config file as its user would load it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
-from vmtune.arrays import as_floats
+from vmtune.arrays import Floats, Pixels, as_floats
 from vmtune.errors import InputError
+from vmtune.footage.skipping import pictures_at
 from vmtune.scene import Scene, Tracks, number_ids
 from vmtune.scene.stepping import restored, stepped
-from vmtune.targets import LIBRARIES
-from vmtune.targets.base import TargetTracker
+from vmtune.targets.libraries import ultralytics
+from vmtune.targets.model_track import model_track
+from vmtune.targets.running import LibraryEngine, Running, one_line
+from vmtune.targets.surroundings import has_reid
+from vmtune.targets.tracker import TargetTracker
 
-SAME_BOX = 0.05  # pixels; the libraries round to single precision
-
-
-@dataclass(frozen=True)
-class Agreement:
-    identical: int
-    rows: int
-    """In each frame, those of whichever side has more."""
-    first_difference: int | None
-    """The frame, counted from 1."""
-
-    @property
-    def share(self) -> float:
-        return self.identical / self.rows if self.rows else 1.0
+UNMASKED = (None, "sparseOptFlow", "ecc")
+"""Ultralytics' ways of compensating in which no setting changes a warp."""
 
 
 def library_tracks(tracker: TargetTracker, config: Path, scene: Scene) -> Tracks:
     """What the installed library makes of the scene with this config file."""
     if (seen := stepped(scene)) is not scene:
         return restored(library_tracks(tracker, config, seen), scene)
-    found, switched_off = scene.detections, {name: tracker.unmodelled[name][0] for name in tracker.left_out()}
-    corners = np.hstack([found.boxes[:, :2], found.boxes[:, :2] + found.boxes[:, 2:]])
-    embeddings = (
-        scene.appearance.vectors if tracker.needs_embeddings else np.empty((len(found), 0), np.float32)
-    )
     try:
-        update = LIBRARIES[tracker.target].start(tracker.name, config, switched_off)
-        rows = map(found.rows_of, range(scene.length))
-        shown = [update(corners[row], found.scores[row], as_floats(embeddings[row])) for row in rows]
+        if takes_model_track(tracker, scene):
+            conf = ultralytics.needed_conf(tracker.parameter_values())
+            return tracks_of(model_track(scene, images_of(scene, is_read=tracker.compensates), config, conf))
+        return tracker.make_engine().inside(tracks_of(_driven(tracker, config, scene)), scene.size)
     except Exception as error:
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
-        raise InputError(f"{tracker.target} could not replay {config} on {scene.name}: {cause}") from error
-    boxes = np.concatenate([np.reshape(boxes, (-1, 4)) for _, boxes in shown], dtype=np.float64)
-    boxes[:, 2:] -= boxes[:, :2]
-    return Tracks.from_rows(
-        np.repeat(np.arange(scene.length), [len(ids) for ids, _ in shown]),
-        scene.length,
-        boxes=boxes,
-        **number_ids(np.concatenate([np.asarray(ids, np.int64) for ids, _ in shown])),
+        raise InputError(
+            f"{tracker.target} could not replay {config} on {scene.name}: {one_line(error)}"
+        ) from error
+
+
+def takes_model_track(tracker: TargetTracker, scene: Scene) -> bool:
+    """Otherwise the tracker is called directly, with the warps and the embeddings that tuning used."""
+    scores, method = scene.detections.scores, tracker.library.compensation(tracker.name, vars(tracker))
+    return (
+        tracker.library == ultralytics.LIBRARY
+        and scene.size is not None
+        and bool(((scores >= 0) & (scores <= 1)).all())
+        and not tracker.uses_reid
+        and method in UNMASKED
+        and (method is None or scene.footage is not None)
     )
 
 
-def agreement_of(ours: Tracks, theirs: Tracks) -> Agreement:
-    """Two rows are identical if they have one box, and their ids were paired when either first appeared."""
-    from scipy.optimize import linear_sum_assignment
+def images_of(scene: Scene, *, is_read: bool) -> Iterator[Pixels]:
+    """Blank ones will do for a tracker that does not read them."""
+    if is_read and scene.footage:
+        return (picture.bgr for picture in pictures_at(scene.footage, scene.in_footage(slice(None))))
+    return repeat(np.zeros((*(scene.size or (1, 1))[::-1], 3), np.uint8), scene.length)
 
-    to_theirs, to_ours = np.full(len(ours.ids), -1), np.full(len(theirs.ids), -1)
-    identical = np.zeros(ours.length, np.int64)
-    for frame in range(ours.length):
-        a, b = ours.rows_of(frame), theirs.rows_of(frame)
-        own, other = ours.identity[a], theirs.identity[b]
-        apart = np.abs(ours.boxes[a, None] - theirs.boxes[b]).max(axis=2)
-        paired, new = to_theirs[own, None] == other, (to_theirs[own, None] < 0) & (to_ours[other] < 0)
-        same = (apart <= SAME_BOX) & (paired | new)
-        rows, columns = linear_sum_assignment(same, maximize=True)
-        own, other = own[rows[same[rows, columns]]], other[columns[same[rows, columns]]]
-        to_theirs[own], to_ours[other], identical[frame] = other, own, len(own)
-    most = np.maximum(np.diff(ours.start), np.diff(theirs.start))
-    differing = np.flatnonzero(identical < most)
-    return Agreement(int(identical.sum()), int(most.sum()), int(differing[0]) + 1 if len(differing) else None)
+
+def tracks_of(frames: Iterable[dict[int, Floats]]) -> Tracks:
+    shown = [*frames]
+    return Tracks.from_rows(
+        np.repeat(np.arange(len(shown)), [*map(len, shown)]),
+        len(shown),
+        boxes=np.reshape([box for own in shown for box in own.values()], (-1, 4)),
+        **number_ids(np.array([number for own in shown for number in own], np.int64)),
+    )
+
+
+def _driven(tracker: TargetTracker, config: Path, scene: Scene) -> Iterator[dict[int, Floats]]:
+    library, values = tracker.library, tracker.library.load(tracker.name, config)
+    values |= {} if has_reid(scene) else library.without_reid(values)
+    job = LibraryEngine(library, tracker.name, values).job(tracker.make_engine().fed(scene))
+    running, found = Running(library, tracker.name, **job.parameters), job.detections
+    for rows in map(found.rows_of, range(found.length)):
+        vectors = None if found.embeddings is None else as_floats(found.embeddings[rows])
+        yield running.update(found.boxes[rows], found.scores[rows], vectors)

@@ -19,7 +19,8 @@ def command(run: Path, /, *, out: Path, scene: list[Path] | None = None, force: 
     """
     done = vmtune.export(run, out, scenes=scene or (), force=force)
     library = done.library
-    say(f"Wrote {out}, for {done.tracker.name} in {library.name} {library.version}. Load it with:\n")
+    version = library.installed_version() or library.version
+    say(f"Wrote {out}, for {done.tracker.name} in {library.name} {version}. Load it with:\n")
     say(f"{done.loading_lines}\n\n{library.advice}")
     if done.is_baseline:
         unproven = (run if run.is_dir() else run.parent) / "tuned.yaml"
@@ -27,10 +28,6 @@ def command(run: Path, /, *, out: Path, scene: list[Path] | None = None, force: 
         say(f"The run kept its baseline, so this is the baseline, unchanged.{hint}")
     if (tuned_for := done.tracker.tuned_for) and tuned_for.chosen_class:
         say(f"It was tuned for the class {tuned_for.chosen_class} alone: give the tracker no other boxes.")
-    if left_out := done.tracker.left_out():
-        say(f"Kept from your baseline, but off in tuning and in the replay: {', '.join(left_out)}.")
-    elif done.tracker.unmodelled:
-        say(f"Off in this config, as in tuning: {', '.join(done.tracker.unmodelled)}.")
     if done.unverified:
         say(f"Unverified: {done.unverified}.")
         return
@@ -42,7 +39,5 @@ def command(run: Path, /, *, out: Path, scene: list[Path] | None = None, force: 
         ],
     )
     if done.differs:
-        raise InputError(
-            f"{library.name} {library.installed_version()} does not give vmtune's rows with {out}"
-        )
-    say(f"Verified: {library.name} {library.installed_version()} gives the same rows as vmtune.")
+        raise InputError(f"{library.name} {version} does not give vmtune's rows with {out}")
+    say(f"Verified: {library.name} {version} gives the same rows as vmtune.")

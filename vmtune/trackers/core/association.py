@@ -1,6 +1,6 @@
 """Matching tracks to detections: a stage offers pairs with a gain each, then accepts the best set."""
 
-from vmtune.arrays import Four, Ints, Record, Records
+from vmtune.arrays import NONE, Four, Ints, Record, Records
 from vmtune.kernels.assignment import choose_best, set_edge
 from vmtune.kernels.geometry import box_at, corners, iou
 from vmtune.kernels.jit import inline, pasted
@@ -77,6 +77,31 @@ def accept_best(state: State, frame: Frame, min_gain: float) -> None:
             if edge.chosen and edge.gain >= min_gain:
                 take(state, frame, state.tracks[edge.row], edge.column)
         state.tally[0].offers = 0
+
+
+@inline
+def accept_mutual(state: State, frame: Frame, min_gain: float, rise: float) -> None:
+    """In rounds, match the pairs that are each other's best and gain over `min_gain`, which rises each time."""
+    tally = state.tally[0]
+    while tally.offers:
+        edges, best = offers(state), NONE
+        for edge in edges:
+            state.columns[edge.column].held = NONE
+        for place, edge in enumerate(edges):
+            column = state.columns[edge.column]
+            if column.held == NONE or edge.gain > edges[column.held].gain:
+                column.held = place
+        for place, edge in enumerate(edges):
+            best = place if best == NONE or edge.gain > edges[best].gain else best
+            if place + 1 == len(edges) or edges[place + 1].row != edge.row:
+                if state.columns[edges[best].column].held == best:
+                    take(state, frame, state.tracks[edge.row], edges[best].column)
+                best = NONE
+        min_gain, tally.offers = min_gain + rise, 0
+        for edge in edges:
+            if edge.gain > min_gain and state.free[edge.column] and state.tracks[edge.row].match == NONE:
+                set_edge(state.edges[tally.offers], edge.row, edge.column, edge.gain)
+                tally.offers += 1
 
 
 @inline

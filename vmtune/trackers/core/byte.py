@@ -9,15 +9,16 @@ from vmtune.kernels.geometry import box_at, corners, iou, rounded
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.kernels.neighbours import place, placed, touching
 from vmtune.trackers.core.association import accept_best, nearby, offer
-from vmtune.trackers.core.gallery import average_distance, update_averages
+from vmtune.trackers.core.gallery import average_distance, update_average
 from vmtune.trackers.core.lifecycle import each_frame, new_track, show
 from vmtune.trackers.core.state import TALLY, TRACK, ClipArrays, Frame, Memory, State, extended, live
-from vmtune.trackers.motion import camera, switched
+from vmtune.trackers.motion import camera, coupled, switched
 
 STRONG, WEAK, TENTATIVE = range(3)  # the stages
+NO_WARP, WARP_FIRST, WARP_LAST = range(3)  # when a library warps the whole filter, around the prediction
 DUPLICATE_IOU = 0.85
 MEMORY = Memory(
-    track=extended(TRACK, ("listed", "i8")),  # its place on the list of expired tracks, or 0
+    track=extended(TRACK, coupled.CROSS, ("listed", "i8")),  # its place on the list of expired tracks, or 0
     tally=extended(TALLY, ("listed", "i8")),  # the length of that list
 )
 
@@ -39,6 +40,10 @@ class ByteSettings(NamedTuple):
     max_cosine: float = 0.0  # above 0, a close box that looks alike counts as overlapping
     close_iou: float = 0.5
     momentum: float = 0.9
+    cosine_weight: float = 0.5  # what a unit of cosine distance takes from that overlap
+    cosine_weight_tentative: float = 0.5
+    max_cosine_tentative: float = 0.0  # at 0, `max_cosine` holds in the third stage too
+    weak_appearance: bool = True  # weak boxes join the average as well
 
     model: int = switched.XYAH
     motion_noise: float = 1.0
@@ -49,6 +54,8 @@ class ByteSettings(NamedTuple):
     least_size: float = -np.inf
     lost_keep_size: bool = True
     predict_tentative: bool = False
+    warping: int = NO_WARP
+    warps_sizes: bool = True
 
     one_pool: bool = False  # all tracks join the first two stages, and there is no third
     gate_inside: bool = True  # the solver sees only what a pair has above the gate
@@ -62,14 +69,12 @@ class ByteSettings(NamedTuple):
 
 @inner
 def step(state: State, clip: ClipArrays, frame: Frame, p: Record) -> None:
-    camera.follow(
-        state, frame, camera.WIDTH_AND_HEIGHT if p.model == switched.XYWH else camera.RATIO_AND_HEIGHT
-    )
+    if p.warping == NO_WARP:
+        camera.follow(
+            state, frame, camera.WIDTH_AND_HEIGHT if p.model == switched.XYWH else camera.RATIO_AND_HEIGHT
+        )
     for track in live(state):
-        if track.misses > 1 and p.lost_keep_size:
-            switched.stop_growing(track, p)
-        if track.confirmed or p.predict_tentative:
-            switched.predict(track, p)
+        predict(track, frame, p)
 
     for detection, score in enumerate(frame.scores):
         state.free[detection] = score >= p.min_score
@@ -78,14 +83,14 @@ def step(state: State, clip: ClipArrays, frame: Frame, p: Record) -> None:
 
     for track in live(state):
         if track.match != NONE:
-            switched.correct(track, box_at(frame.boxes, track.match), p)
+            switched.correct(track, box_at(frame.boxes, track.match), p.box_noise, p)
     for detection, score in enumerate(frame.scores):
         if state.free[detection] and score >= p.high_score and score >= p.birth_score:
-            track = new_track(state, frame, detection)
-            track.listed = 0
-            switched.start(track, box_at(frame.boxes, detection), p)
+            start_track(state, frame, detection, p)
     if p.max_cosine > 0:
-        update_averages(state, clip, p.momentum)
+        for slot, track in enumerate(live(state)):
+            if track.match != NONE and (p.weak_appearance or frame.scores[track.match] >= p.high_score):
+                update_average(state, clip, slot, p.momentum)
 
     expire(state, p)
     if p.remove_duplicates:
@@ -99,6 +104,26 @@ def step(state: State, clip: ClipArrays, frame: Frame, p: Record) -> None:
 
 
 @inline
+def predict(track: Record, frame: Frame, p: Record) -> None:
+    if p.warping == WARP_FIRST and len(frame.camera):
+        coupled.warp(track, frame.camera, p.warps_sizes)
+    if track.misses > 1 and p.lost_keep_size:
+        switched.stop_growing(track, p)
+    if track.confirmed or p.predict_tentative:
+        switched.predict(track, p)
+    if p.warping == WARP_LAST and len(frame.camera):
+        coupled.warp(track, frame.camera, p.warps_sizes)
+
+
+@inline
+def start_track(state: State, frame: Frame, detection: int, p: Record) -> Record:
+    track = new_track(state, frame, detection)
+    track.listed = 0
+    switched.start(track, box_at(frame.boxes, detection), p)
+    return track
+
+
+@inline
 def match(state: State, clip: ClipArrays, frame: Frame, stage: int, p: Record) -> None:
     if stage == WEAK:
         low, high, gate, fused = p.min_score, p.weak_below, p.min_iou_weak, 0.0
@@ -106,6 +131,9 @@ def match(state: State, clip: ClipArrays, frame: Frame, stage: int, p: Record) -
         low, high, gate, fused = p.high_score, np.inf, p.min_iou, p.fuse_score
     else:
         low, high, gate, fused = p.high_score, np.inf, p.min_iou_tentative, p.fuse_tentative
+    is_last = stage == TENTATIVE
+    max_cosine = p.max_cosine_tentative if is_last and p.max_cosine_tentative else p.max_cosine
+    cosine_weight = p.cosine_weight_tentative if is_last else p.cosine_weight
     floor = gate if p.gate_inside else 0.0
     for slot, track in enumerate(live(state)):
         if track.match == NONE and joins(track, stage, p):
@@ -117,7 +145,8 @@ def match(state: State, clip: ClipArrays, frame: Frame, stage: int, p: Record) -
                     similarity = overlap * score if fused else overlap
                     if p.max_cosine > 0 and stage != WEAK and overlap >= p.close_iou:
                         distance = average_distance(state, clip, slot, frame.first + detection)
-                        similarity = max(similarity, 1 - distance / 2 if distance <= p.max_cosine else 0.0)
+                        if distance <= max_cosine:
+                            similarity = max(similarity, 1 - cosine_weight * distance)
                     if similarity > floor:
                         offer(state, frame, slot, detection, similarity - floor)
     accept_best(state, frame, gate - floor)

@@ -35,12 +35,17 @@ def average_distance(state: State, clip: ClipArrays, slot: int, row: int) -> flo
 def update_averages(state: State, clip: ClipArrays, momentum: float) -> None:
     """Blend in the embeddings of this frame's matches and births."""
     for slot in range(state.tally[0].live):
-        track, average = state.tracks[slot], state.appearances[slot]
-        if track.match != NONE:
-            seen, kept, first = clip.vectors[track.latest], np.float32(momentum), track.hits == 1
-            for k in range(len(average)):
-                new = np.float32(seen[k]) * unit_of(seen)
-                average[k] = new if first else new + kept * (average[k] - new)
-            scale = np.float32(1 / np.sqrt(dot(average, average) + 1e-30))
-            for k in range(len(average)):
-                average[k] *= scale
+        if state.tracks[slot].match != NONE:
+            update_average(state, clip, slot, momentum)
+
+
+@inline
+def update_average(state: State, clip: ClipArrays, slot: int, momentum: float) -> None:
+    track, average = state.tracks[slot], state.appearances[slot]
+    seen, kept, first = clip.vectors[track.latest], np.float32(momentum), track.hits == 1
+    for k in range(len(average)):
+        new = np.float32(seen[k]) * unit_of(seen)
+        average[k] = new if first else new + kept * (average[k] - new)
+    scale = np.float32(1 / np.sqrt(dot(average, average) + 1e-30))
+    for k in range(len(average)):
+        average[k] *= scale

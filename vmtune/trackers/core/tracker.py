@@ -158,6 +158,11 @@ class Tracker(BaseModel):
         return False
 
     @property
+    def uses_reid(self) -> bool:
+        """Whether it uses a Re-ID model's embeddings where there are any, but never vmtune's colours."""
+        return False
+
+    @property
     def is_offline(self) -> bool:
         return bool(self.added_steps.looking_ahead())
 
@@ -177,8 +182,14 @@ class Tracker(BaseModel):
         """The keys by which a config finds this tracker again."""
         return {"tracker": self.name} | ({"target": self.target} if self.target else {})
 
-    def left_out(self) -> list[str]:
-        """The switches that are on, though vmtune tracks as if they were off."""
+    def prepared(self, scene: Scene) -> Scene:
+        """Add what every trial needs from the footage, so that the scene's clips carry it to the workers."""
+        return scene
+
+    def caveats(self, scene: Scene) -> list[str]:
+        """Say which of the settings cannot take effect on this scene."""
+        if self.follows_camera and scene.camera_motion is None:
+            return ["follow_camera is on, but without footage the camera is taken to be still"]
         return []
 
     def searched(self) -> dict[str, Search | Choice]:

@@ -3,7 +3,7 @@
 from vmtune.arrays import Four, Record
 from vmtune.kernels.geometry import corners
 from vmtune.kernels.jit import inline
-from vmtune.trackers.motion import kalman, xyah
+from vmtune.trackers.motion import coupled, kalman, xyah
 
 XYAH = 0  # centre, aspect ratio and height
 XYWH = 1  # centre, width and height, with noise in proportion to each side
@@ -45,18 +45,25 @@ def start(track: Record, box: Four, p: Record) -> None:
     kalman.start(
         track, measured, value_variance, variances(track, p, 1 / 16, 1e-5, 1.0, p.start_velocity_noise)
     )
+    coupled.start(track)
 
 
 @inline
 def predict(track: Record, p: Record) -> None:
     value_noise = variances(track, p, 1 / 20, 1e-2, 0.01, p.motion_noise)
     kalman.predict(track, value_noise, variances(track, p, 1 / 160, 1e-5, 0.01, p.velocity_noise))
+    if p.warping:
+        coupled.predict(track)
     _keep_size(track, p)
 
 
 @inline
-def correct(track: Record, box: Four, p: Record) -> None:
-    kalman.correct(track, measure(box, p), variances(track, p, 1 / 20, 1e-1, 0.1, p.box_noise))
+def correct(track: Record, box: Four, box_noise: float, p: Record) -> None:
+    measured, noise = measure(box, p), variances(track, p, 1 / 20, 1e-1, 0.1, box_noise)
+    if p.warping:
+        coupled.correct(track, measured, noise)
+    else:
+        kalman.correct(track, measured, noise)
     _keep_size(track, p)
 
 

@@ -1,36 +1,23 @@
 """The trackers of boxmot, with the defaults of its packaged configs."""
 
-import logging
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from vmtune.errors import InputError
-from vmtune.scene.profile import Profile
-from vmtune.targets.base import (
-    Buffer,
-    MaxDistance,
-    MinIou,
-    TargetTracker,
-    above,
-    in_single_precision,
-    single,
-)
-from vmtune.targets.library import Library, LibraryConfig, Update, by_rows
+from vmtune.targets.libraries.boxmot import LIBRARY
+from vmtune.targets.twins.base import Buffer, MaxDistance, MinIou, Twin, above, in_single_precision, single
 from vmtune.trackers import ocsort
-from vmtune.trackers.core.byte import ByteSettings
+from vmtune.trackers.core.byte import NO_WARP, WARP_LAST, ByteSettings
 from vmtune.trackers.core.engine import Values
 from vmtune.trackers.core.state import ClipArrays, Memory
 from vmtune.trackers.motion.switched import XYWH
-from vmtune.trackers.ranges import Choice, Count, Noise, Scores, Search, Share
+from vmtune.trackers.ranges import Choice, Count, Distances, Noise, Scores, Search, Share
 
-TARGET = "boxmot"
 Gate = Annotated[MaxDistance, Search(0.4, 0.98)]
 
 
-class _Boxmot(TargetTracker):
-    target = TARGET
+class _Boxmot(Twin):
+    library, target = LIBRARY, LIBRARY.name
 
     kf_process_position_scale: Noise = 1.0
     """Factor on the filter's process variance of the box."""
@@ -52,14 +39,6 @@ class _Boxmot(TargetTracker):
     """Timestamps are not reproduced."""
     kf_reference_dt_s: float = 1 / 30
     """Used only with timestamps."""
-
-    def fitted_to(self, profile: Profile) -> Self:
-        if not profile.has_unit_scores:
-            raise InputError(
-                f"boxmot takes scores in 0..1, but these run from {profile.lowest_score:g} to "
-                f"{profile.highest_score:g}: rescale them as your pipeline does"
-            )
-        return super().fitted_to(profile)
 
     def noises(self) -> Values:
         return {
@@ -119,7 +98,9 @@ class BotSort(_TwoStages):
     """BotSort."""
 
     name = "botsort"
-    unmodelled = {"use_cmc": (False,), "use_embeddings": (False,)}  # noqa: RUF012
+    needed_switches = dict.fromkeys(
+        ("proximity_thresh", "appearance_thresh", "unconfirmed_emb_scale"), ("use_embeddings",)
+    )
 
     track_buffer: Buffer = 40
     """Frames at 30 fps that a track waits for a box."""
@@ -140,17 +121,17 @@ class BotSort(_TwoStages):
     removed_stracks_buffer: Annotated[Count, Field(ge=1)] = 329
     """Expired tracks that are remembered."""
     use_cmc: bool = False
-    """Camera-motion compensation, which tuning leaves out."""
+    """Camera-motion compensation."""
     cmc_method: str = "sof"
     """Used only with use_cmc."""
     use_embeddings: bool = False
-    """Matching by appearance, which tuning leaves out."""
-    proximity_thresh: float = 0.6084297894561342
-    """Used only with use_embeddings."""
-    appearance_thresh: float = 0.6188818853936099
-    """Used only with use_embeddings."""
-    unconfirmed_emb_scale: float = 2.5445206391993294
-    """Used only with use_embeddings."""
+    """Matching by appearance."""
+    proximity_thresh: Annotated[MaxDistance, Search(0.25, 0.95)] = 0.6084297894561342
+    """Greatest 1 - overlap at which appearance counts."""
+    appearance_thresh: Annotated[float, Field(gt=0, le=2), Distances(0.1, 1.2)] = 0.6188818853936099
+    """Greatest cosine distance at which appearance counts."""
+    unconfirmed_emb_scale: Annotated[float, Field(gt=0, le=1e3), Search(1, 4)] = 2.5445206391993294
+    """Divides that distance for a track that is not yet confirmed."""
 
     def library_defaults(self) -> Values:
         return self.model_dump() | {"use_cmc": True, "use_embeddings": True}
@@ -165,6 +146,13 @@ class BotSort(_TwoStages):
             fuse_score=self.fuse_first_associate,
             model=XYWH,
             expired_kept=self.removed_stracks_buffer,
+            warping=WARP_LAST if self.use_cmc else NO_WARP,
+            max_cosine=self.appearance_thresh * self.use_embeddings,
+            max_cosine_tentative=self.appearance_thresh * self.unconfirmed_emb_scale,
+            cosine_weight=1.0,
+            cosine_weight_tentative=1 / self.unconfirmed_emb_scale,
+            close_iou=1 - self.proximity_thresh,
+            weak_appearance=False,
         )._asdict()
 
 
@@ -207,38 +195,4 @@ class OcSort(_Boxmot):
         }
 
 
-def _start(name: str, path: Path, replaced: LibraryConfig) -> Update:
-    from boxmot.trackers import TrackerSpec, create_tracker
-    from boxmot.trackers.config import load_tracker_config
-
-    logging.getLogger("boxmot").addFilter(lambda record: record.levelno >= logging.WARNING)
-    options = load_tracker_config(name, path) | replaced
-    return by_rows(create_tracker(TrackerSpec(name, options=tuple(sorted(options.items())))).update)
-
-
-def _plain_values(config: LibraryConfig) -> LibraryConfig:
-    """boxmot's packaged configs give each value as a `default`, with the keys that it `activates` below it."""
-    values = {}
-    for key, value in config.items():
-        described = isinstance(value, dict) and "default" in value
-        values[str(key)] = value["default"] if described else value
-        if described and isinstance(value.get("activates"), dict):
-            values |= _plain_values(value["activates"])
-    return values
-
-
-LIBRARY = Library(
-    name=TARGET,
-    version="25.0.0",
-    trackers=(ByteTrack, BotSort, OcSort),
-    suffixes=(".yaml", ".yml"),
-    name_key="tracker",
-    plain_values=_plain_values,
-    loading_lines=lambda name, path: (
-        "from boxmot.trackers import TrackerSpec, config, create_tracker\n"
-        f"tracker = create_tracker(TrackerSpec({name!r}, options=tuple(sorted("
-        f"config.load_tracker_config({name!r}, {path!r}).items()))))"
-    ),
-    start=_start,
-    advice="The buffer suits the file's frame_rate.",
-)
+TWINS = (ByteTrack, BotSort, OcSort)

@@ -1,37 +1,26 @@
 """The trackers of roboflow's `trackers`."""
 
-import json
 import math
-from importlib import import_module
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from vmtune.arrays import Floats
-from vmtune.targets.base import Buffer, MinIou, TargetTracker, Threshold, above, single
-from vmtune.targets.library import Library, LibraryConfig, Update
+from vmtune.targets.libraries.roboflow import LIBRARY
+from vmtune.targets.twins.base import Buffer, MinIou, Threshold, Twin, above, single
 from vmtune.trackers import ocsort
-from vmtune.trackers.core.byte import ByteSettings
+from vmtune.trackers.core.byte import NO_WARP, WARP_LAST, ByteSettings
 from vmtune.trackers.core.engine import Values
 from vmtune.trackers.core.state import Memory
 from vmtune.trackers.motion.switched import XYWH, XYXY
 from vmtune.trackers.ranges import Choice, Count, Scores, Search
 
-TARGET = "trackers"
-CLASS_NAMES = {
-    "sort": "SORTTracker",
-    "bytetrack": "ByteTrackTracker",
-    "botsort": "BoTSORTTracker",
-    "ocsort": "OCSORTTracker",
-}
 Gate = Annotated[MinIou, Search(0.02, 0.7)]
 Hits = Annotated[Count, Field(ge=1), Search(1, 6)]
 
 
-class _Roboflow(TargetTracker):
-    target = TARGET
+class _Roboflow(Twin):
+    library, target = LIBRARY, LIBRARY.name
 
     lost_track_buffer: Buffer = 30
     """Frames at 30 fps that a track survives without a box."""
@@ -112,7 +101,6 @@ class BotSort(_TwoStages):
     """BoTSORTTracker."""
 
     name = "botsort"
-    unmodelled = {"enable_cmc": (False,)}  # noqa: RUF012
 
     minimum_iou_threshold_first_assoc: Gate = 0.2
     """Least overlap, times the score, with a strong detection."""
@@ -123,7 +111,7 @@ class BotSort(_TwoStages):
     instant_first_frame_activation: Annotated[bool, Choice()] = True
     """Show the tracks of the first frame at once."""
     enable_cmc: bool = False
-    """Camera-motion compensation, which tuning leaves out."""
+    """Camera-motion compensation."""
     cmc_method: Literal["orb", "sift", "sparseOptFlow", "ecc"] = "sparseOptFlow"
     """Used only with enable_cmc."""
     cmc_downscale: int = 2
@@ -141,6 +129,8 @@ class BotSort(_TwoStages):
             fuse_score=True,
             model=XYWH,
             least_size=1e-3,
+            warping=WARP_LAST if self.enable_cmc else NO_WARP,
+            warps_sizes=False,
             one_pool=False,
             show_first_frame=self.instant_first_frame_activation,
         )._asdict()
@@ -182,28 +172,4 @@ class OcSort(_Roboflow):
         }
 
 
-def _start(name: str, path: Path, replaced: LibraryConfig) -> Update:
-    import supervision
-
-    tracker = getattr(import_module("trackers"), CLASS_NAMES[name])(
-        **json.loads(path.read_bytes()) | replaced
-    )
-
-    def update(corners: Floats, scores: Floats, embeddings: Any) -> tuple[Any, Any]:
-        shown = tracker.update(supervision.Detections(xyxy=corners, confidence=scores.astype(np.float32)))
-        return shown.tracker_id[shown.tracker_id >= 0], shown.xyxy[shown.tracker_id >= 0]
-
-    return update
-
-
-LIBRARY = Library(
-    name=TARGET,
-    version="2.6.1",
-    trackers=(ByteTrack, BotSort, OcSort, Sort),
-    suffixes=(".json",),
-    loading_lines=lambda name, path: (
-        f"import json, trackers\ntracker = trackers.{CLASS_NAMES[name]}(**json.load(open({path!r})))"
-    ),
-    start=_start,
-    advice="Use the class: `trackers track` has other defaults. The buffer suits the file's frame_rate.",
-)
+TWINS = (ByteTrack, BotSort, OcSort, Sort)
