@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from vmtune.arrays import NONE, Floats, Pixels
@@ -17,7 +18,7 @@ from vmtune.scene.boxes import Boxes
 from vmtune.targets.libraries.base import Library, LibraryConfig
 from vmtune.targets.warps import STILL, warp_estimator, warps_name, with_warps
 from vmtune.trackers.core.engine import Engine
-from vmtune.trackers.core.live import Arrays, Live, Shown
+from vmtune.trackers.core.live import Arrays, Live, Shown, checked_frame
 
 _FED: WeakKeyDictionary[Scene, dict[tuple[bool, str | None], Scene]] = WeakKeyDictionary()
 
