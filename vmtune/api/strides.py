@@ -58,7 +58,7 @@ def strides(
     """
     chosen = choose_tracker(tracker, config, target=target, allow_code=allow_code) or default_tracker()
     loaded = load(with_usual_budget(source_for(chosen, one_source(scene))))
-    now = Conditions.of(loaded)
+    now = Conditions.of(chosen.as_seen(loaded))
     chosen = chosen.converted_to(now) if chosen.given_values() else chosen.fitted_to(Profile.of(loaded))
     chosen = chosen.changed(tuned_for=Conditions(fps=now.fps or (loaded.fps / loaded.stride,)))
     is_estimated = loaded.labels is None

@@ -7,6 +7,7 @@ from vmtune.configs.choosing import AUTO, candidate_trackers, choose_tracker, de
 from vmtune.configs.names import with_code
 from vmtune.errors import InputError, notice
 from vmtune.runs.options import Options
+from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
 from vmtune.trackers import ByteTrack, DeepSort, Tracker
 from vmtune.trackers.core.conditions import Conditions
@@ -35,6 +36,14 @@ class TrackerChoice:
         if options.offline and chosen and chosen.target:
             raise InputError(f"{chosen.target} has no offline steps to export: leave out --offline")
         return TrackerChoice(options, chosen, start)
+
+    def check_stride(self, scene: Scene) -> None:
+        """A run has one frame rate for its ranges and its configs."""
+        if self.options.tracker == AUTO and self.baseline and self.baseline.as_seen(scene) is not scene:
+            raise InputError(
+                f"{self.baseline.name} steps on every frame of {scene.name}, and the other trackers only on those "
+                "that the detector saw: tune it in a run of its own, without auto"
+            )
 
     def usual_defaults(self, profile: Profile, *, has_reid: bool) -> Tracker | None:
         """What the gain is shown over, where the user has named nothing to keep."""

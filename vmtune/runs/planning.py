@@ -91,7 +91,7 @@ def plan_run(
         sources = [with_usual_budget(own) if index in names else own for index, own in enumerate(sources)]
     scorer = Scorer(sources, goal, workers, events, references)
     broken: dict[str, str] = {}
-    scenes = [*_summaries(scorer, names, options, broken)]
+    scenes = [*_summaries(scorer, names, asked, broken)]
     scorer.long_gaps = {scene.whole.scene: scene.occupancy.long_gaps for scene in scenes}
     while True:  # leaving a scene out can change the baseline, which is then tried again
         if not scenes:
@@ -150,8 +150,9 @@ def _function_digests(goal: Goal, baseline: list[ClipCounts]) -> dict[str, str]:
 
 
 def _summaries(
-    scorer: Scorer, names: Mapping[int, str], options: Options, broken: dict[str, str]
+    scorer: Scorer, names: Mapping[int, str], asked: TrackerChoice, broken: dict[str, str]
 ) -> Iterator[SceneSummary]:
+    options = asked.options
     # In a fleet that is partly labelled, each labelled camera's own search reads its labels.
     labels = scorer.needs_labels or (options.per_scene and not options.objectives)
     for index, name in names.items():
@@ -160,7 +161,8 @@ def _summaries(
             if (scene := scorer.scene(index)).labels is not None and (problem := label_misfit(scene)):
                 raise InputError(f"{name}: {problem}")
             events = scorer.events.found_for(source) if scorer.needs_events else None
-            yield summarise(index, name, source, scene, labels=labels, events=events)
+            asked.check_stride(scene)
+            yield summarise(index, name, source, scene, labels=labels, events=events, tracker=asked.baseline)
         except (InputError, OSError) as error:
             broken[name] = describe(error)
 

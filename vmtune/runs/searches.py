@@ -18,7 +18,7 @@ from vmtune.search.objective import Objective
 from vmtune.search.recording import Journal, StoredStudy, frozen_trials, open_storage
 from vmtune.search.samplers import ROBUST, copy_of
 from vmtune.search.score_log import ScoreLog
-from vmtune.search.space import Space
+from vmtune.search.space import Space, profile_for
 from vmtune.trackers import Tracker
 from vmtune.validation.cross_validation import CrossValidation
 
@@ -89,7 +89,7 @@ def _objectives(plan: Plan, parts: Sequence[Sequence[Clip]]) -> Iterator[list[Ob
     frames = sum(map(scorer.busy_frames, profiles))
     for clips in parts:
         for clip in {*clips} - profiles.keys():  # even the ranges come from the training part alone
-            profiles[clip] = Profile.for_search(clip.cut_from(scorer.scene(clip.scene)))
+            profiles[clip] = profile_for(plan.candidates[0], clip.cut_from(scorer.scene(clip.scene)))
         profile = Profile.pooled([profiles[clip] for clip in clips])
         searched = _as_searched(plan, clips)
         counts = total(to_beat[clip][0] for clip in searched)

@@ -31,6 +31,9 @@ def doubts_about(scene: Scene) -> Iterator[str]:
     if not len(found):
         yield "there are no detections, so every object is missed"
         return
+    if len(found) == 1 < found.length:
+        yield "there is one detection, which only a tracker that looks at pixels can follow"
+        return
     yield from _scores(found.scores)
     yield from _placement(found, scene.size)
     yield from _embeddings(found)

@@ -16,7 +16,7 @@ from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip, Outcome
 from vmtune.search.limits import Limits
 from vmtune.search.scoring import Batch, Scorer
-from vmtune.search.space import Space
+from vmtune.search.space import Space, profile_for
 from vmtune.search.workers import Threads
 from vmtune.trackers import Tracker, TrackerFailure
 from vmtune.trackers.core.conditions import Conditions
@@ -59,8 +59,8 @@ class Objective:
         scorer = Scorer(sources, goal, Threads(1), EventFiles())
         profiles, conditions, clips = [], [], []
         for index, scene in enumerate(map(scorer.scene, range(len(sources)))):
-            profiles.append(Profile.for_search(scene))
-            conditions.append(Conditions.of(scene))
+            profiles.append(profile_for(chosen, scene))
+            conditions.append(Conditions.of(chosen.as_seen(scene)))
             clips.append(Clip(index, 0, scene.length))
         profile = Profile.pooled(profiles)
         baseline = limits.applied_to([chosen.converted_to(Conditions.pooled(conditions))])[0].fitted_to(

@@ -137,6 +137,12 @@ class Space:
         )
 
 
+def profile_for(tracker: Tracker | None, scene: Scene) -> Profile:
+    """Ranges in seconds go by the rate at which the tracker steps, which can be above the detector's."""
+    seen = tracker.as_seen(scene) if tracker else scene
+    return replace(Profile.for_search(scene), fps=seen.fps / seen.stride)
+
+
 def _axis(mark: Search | Choice, field: FieldInfo, profile: Profile) -> SearchAxis:
     if isinstance(mark, Choice):
         return ChoiceAxis((False, True) if bool in types_of(field) else get_args(field.annotation))

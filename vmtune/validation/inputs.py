@@ -18,6 +18,8 @@ from vmtune.records import Record
 from vmtune.scene import Boxes, Scene
 from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip
+from vmtune.search.space import profile_for
+from vmtune.trackers import Tracker
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.validation.occupancy import Occupancy
 from vmtune.validation.traits import Traits, signature_of, traits_of
@@ -48,6 +50,8 @@ class SceneSummary:
     occupancy: Occupancy
     conditions: Conditions
     is_partly_labelled: bool
+    is_detected_once: bool
+    """Whether only one frame has detections, as in a single-object clip whose first box is given."""
 
 
 def summarise(
@@ -58,6 +62,7 @@ def summarise(
     *,
     labels: bool,
     events: EventFiles | None = None,
+    tracker: Tracker | None = None,
 ) -> SceneSummary:
     files = None
     if isinstance(source, SceneFiles):
@@ -90,11 +95,12 @@ def summarise(
     return SceneSummary(
         record,
         Clip(index, 0, scene.length),
-        Profile.for_search(scene),
+        profile_for(tracker, scene),
         signature_of(scene),
         Occupancy.of(scene),
-        Conditions.of(scene),
+        Conditions.of(tracker.as_seen(scene) if tracker else scene),
         _is_partly_labelled(scene),
+        len(scene.detections.filled_frames) == 1,
     )
 
 

@@ -109,6 +109,10 @@ def _by_video(videos: Sequence[Video], split: str, count: int, seed: int) -> lis
 def _by_time(video: Video, split: str, count: int, seed: int) -> list[Fold]:
     blocks = FOLDS if split == "bootstrap" else count
     for scene in video:
+        if scene.is_detected_once:  # every later block would be scored on tracks that pass the test block
+            raise TooShort(
+                f"{scene.input.name} has detections in one frame only, so it cannot be split in time"
+            )
         if _busy_frames(video, scene) < blocks * _shortest(scene):
             raise _too_short(scene, split)
     uses = block_uses(blocks, split, count, seed)
@@ -160,7 +164,8 @@ def _units(video: Video, begin: float, end: float, pieces: int) -> list[Unit]:
     def clip(scene: SceneSummary, shares: tuple[float, float]) -> Clip:
         busy = _busy_frames(video, scene)
         first, stop = (_occupancy(video).frame_at(share * busy, scene.input.frames) for share in shares)
-        return Clip(scene.whole.scene, first, stop, min(first, round(WARMUP_SECONDS * scene.input.fps)))
+        warmup = first if scene.is_detected_once else min(first, round(WARMUP_SECONDS * scene.input.fps))
+        return Clip(scene.whole.scene, first, stop, warmup)
 
     return [tuple(clip(scene, shares) for scene in video) for shares in pairwise(edges)]
 

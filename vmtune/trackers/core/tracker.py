@@ -52,6 +52,8 @@ class Tracker(BaseModel):
     """Whether a new track's second box must overlap its first."""
     gains_from_footage: ClassVar[bool] = False
     """Whether it uses embeddings and the camera's motion where there are any, without needing them."""
+    usual_timeout: ClassVar[float | None] = None
+    """The seconds that a tuning may take where the user gives neither `--trials` nor `--timeout`."""
     learned: ClassVar[tuple[str, ...]] = ()
     """These fields hold what tuning measured. They are no parameters, and a config has them as keys of their own."""
 
@@ -131,6 +133,10 @@ class Tracker(BaseModel):
             raise InputError(f"{self.name} {key} = {fault['input']!r}: {fault['msg'].lower()}") from None
 
     # What a kind of tracker may override.
+
+    def as_seen(self, scene: Scene) -> Scene:
+        """The scene with the stride at which this tracker steps through it."""
+        return scene
 
     def make_engine(self) -> Engine:
         return CompiledEngine(

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from annotationlib import Format
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from vmtune.trackers.core.state import Memory
 from vmtune.trackers.core.tracker import Tracker
 from vmtune.trackers.ranges import Choice, Search
 from vmtune.trackers.steps.settings import Steps
+from vmtune.trackers.user.images import Images
 from vmtune.trackers.user.live import LiveUserTracker
 from vmtune.trackers.user.pool import run_apart
 from vmtune.trackers.user.relay import bridged
@@ -26,6 +28,8 @@ from vmtune.trackers.user.source import Source
 from vmtune.trackers.user.worker import Job
 
 TIMEOUT = 10.0
+TUNING_SECONDS = 600.0
+"""For a tracker that looks at pixels, whose usual trials would take hours."""
 _loading = RLock()
 
 
@@ -34,6 +38,7 @@ class UserTracker(Tracker):
     source: ClassVar[Source]
     user_class: ClassVar[type]
     wants_embeddings: ClassVar[bool]
+    wants_image: ClassVar[bool] = False
     timeout: ClassVar[float]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -41,6 +46,20 @@ class UserTracker(Tracker):
 
     def origin(self) -> dict[str, str]:
         return {"tracker": f"{self.source.path}:{self.source.class_name}", "digest": self.source.digest}
+
+    def as_seen(self, scene: Scene) -> Scene:
+        """One that looks at pixels also steps on the frames that the detector skipped."""
+        if not self.wants_image:
+            return scene
+        if scene.footage is None:
+            raise InputError(
+                f"{self.name} looks at pixels, but {scene.name} has no footage: give it with --video, "
+                "or add video.mp4 to its folder"
+            )
+        return scene if scene.detected is None else replace(scene, stride=1.0, detected=None)
+
+    def track(self, scene: Scene) -> Tracks:
+        return super().track(self.as_seen(scene))
 
     @property
     def kernel_memory(self) -> Memory:
@@ -61,20 +80,27 @@ class _UserEngine:
     def track(self, scene: Scene) -> Tracks:
         steps, embeddings = self.steps, scene.appearance.vectors if self.tracker.wants_embeddings else None
         tracks = self._by_class(
-            replace(scene.detections, embeddings=embeddings).where(steps.kept(bare_clip(scene)))
+            replace(scene.detections, embeddings=embeddings).where(steps.kept(bare_clip(scene))),
+            Images.of(scene) if self.tracker.wants_image else None,
         )
         return bridged(tracks, steps) if steps.max_coast or steps.relink_wait else tracks
 
     def live(self, fps: float | None) -> LiveUserTracker:
         start = partial(self.tracker.user_class, **self.arguments)
-        return LiveUserTracker(start, self.steps, wants_embeddings=self.tracker.wants_embeddings)
+        return LiveUserTracker(
+            start,
+            self.steps,
+            wants_embeddings=self.tracker.wants_embeddings,
+            wants_image=self.tracker.wants_image,
+        )
 
-    def _by_class(self, found: Detections) -> Tracks:
+    def _by_class(self, found: Detections, images: Images | None) -> Tracks:
         """Run one instance of the user's class for each class of object."""
         kinds = np.unique(found.classes) if found.classes is not None and len(found) else None
         parts = [found] if kinds is None else [found.where(found.classes == kind) for kind in kinds]
         runs = [
-            run_apart(self.tracker.source, Job(self.arguments, part, self.tracker.timeout)) for part in parts
+            run_apart(self.tracker.source, Job(self.arguments, part, self.tracker.timeout, images))
+            for part in parts
         ]
         frames, ids, boxes = map(np.concatenate, zip(*runs))
         part = np.repeat(np.arange(len(runs)), [len(rows.ids) for rows in runs])
@@ -110,7 +136,18 @@ def _adapted(source: Source) -> type[UserTracker]:
         raise InputError(f"{name}: {str(error).splitlines()[0]}") from None
     made.name, made.source, made.user_class = name, source, given
     made.wants_embeddings = bool(getattr(given, "needs_embeddings", False))
+    if getattr(given, "needs_image", False):
+        _check_takes_image(given, name)
+        made.wants_image, made.usual_timeout = True, TUNING_SECONDS
     return made
+
+
+def _check_takes_image(given: Any, name: str) -> None:
+    parameters = inspect.signature(given.update, annotation_format=Format.STRING).parameters
+    if "image" not in parameters and all(own.kind != own.VAR_KEYWORD for own in parameters.values()):
+        raise InputError(
+            f"{name} sets needs_image, so it needs a method update(boxes, scores, embeddings, image)"
+        )
 
 
 def _declared(given: type) -> dict[str, Any]:

@@ -5,16 +5,19 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from itertools import repeat
 from pathlib import Path
 from time import monotonic
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints, as_floats
+from vmtune.arrays import Floats, Ints, Pixels, as_floats
 from vmtune.errors import InputError
 from vmtune.scene import Detections
+from vmtune.trackers.user.images import Images
 from vmtune.trackers.user.source import Source
 
 REPLY = b"reply\n"
@@ -25,6 +28,7 @@ class Job(NamedTuple):
     parameters: dict[str, Any]
     detections: Detections
     timeout: float
+    images: Images | None = None
 
 
 class TrackRows(NamedTuple):
@@ -45,19 +49,35 @@ class Watchdog:
             faulthandler.dump_traceback_later(1.1 * self._seconds, exit=True, file=self._replies)
             self._due = monotonic() + 0.1 * self._seconds
 
+    def pause(self) -> None:
+        """Stop the timer until the next feed."""
+        faulthandler.cancel_dump_traceback_later()
+        self._due = 0.0
+
 
 def run(tracker_class: Any, job: Job, watchdog: Watchdog) -> TrackRows:
     tracker, found = tracker_class(**job.parameters), job.detections
     numbers: dict[Any, int] = {}
     frames, ids, boxes = [], [], [np.empty((0, 4))]
-    for frame, rows in enumerate(map(found.rows_of, range(found.length))):
+    keywords = repeat({}) if job.images is None else _with_image(job.images, watchdog)
+    for frame, extra in zip(range(found.length), keywords):
         watchdog.feed()
+        rows = found.rows_of(frame)
         embeddings = None if found.embeddings is None else as_floats(found.embeddings[rows])
-        shown = tracker.update(found.boxes[rows], found.scores[rows], embeddings)
+        shown = tracker.update(found.boxes[rows], found.scores[rows], embeddings, **extra)
         boxes.append(boxes_in(shown, frame))
         frames += [frame] * len(shown)
         ids += [numbers.setdefault(name, len(numbers) + 1) for name in shown]
     return TrackRows(np.array(frames, np.int64), np.array(ids, np.int64), np.concatenate(boxes))
+
+
+def _with_image(images: Images, watchdog: Watchdog) -> Iterator[dict[str, Pixels]]:
+    """Finding a frame in a long video takes time, which is not the tracker's."""
+    with closing(images.decoded()) as decoded:
+        watchdog.pause()
+        for image in decoded:
+            yield {"image": image}
+            watchdog.pause()
 
 
 def boxes_in(shown: object, frame: int) -> Floats:
