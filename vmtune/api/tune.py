@@ -19,6 +19,7 @@ from vmtune.runs.options import Options
 from vmtune.runs.planning import plan_run
 from vmtune.runs.tuning import Tuning
 from vmtune.scene import Scene
+from vmtune.search.deadline import Deadline, now
 from vmtune.search.recording import open_storage
 from vmtune.search.workers import open_workers
 from vmtune.trackers import Tracker
@@ -45,7 +46,8 @@ def tune(
     events: str | Path | None = None,
     true_events: str | Path | None = None,
     time_unit: str | None = None,
-    trials: int = 300,
+    trials: int | None = None,
+    timeout: float | str | None = None,
     split: str | None = None,
     folds: int | None = None,
     groups: Sequence[str] = (),
@@ -83,7 +85,9 @@ def tune(
         events: Event rules in place of `events.yaml`, or a folder with a file for each scene.
         true_events: The same for `events.csv`.
         time_unit: `seconds` or `frames`, for a list of events that does not say.
-        trials: The settings that each search tries, the baseline included.
+        trials: The settings that each search tries, the baseline included. By default it is 300.
+        timeout: The time for the whole run, in seconds or as in `"10min"`. The trials are fitted to it, and
+            `trials` is then their limit. With neither, a slow kind of tracker gets 10 minutes.
         split: `kfold`, `holdout`, `bootstrap` or `none`. By default it is `kfold`, if the footage allows.
         folds: The folds of `kfold` (5), or the draws of `bootstrap` (10).
         groups: Patterns for the names of scenes that must stay on one side of a split.
@@ -112,6 +116,8 @@ def tune(
     if isinstance(start, str | Path):
         given["other_inputs"], start = own_files(Path(start)), Tuning.read(start)
     given |= {"start": start and start.best, "earlier_inputs": start and start.inputs}
+    if trials is None:
+        del given["trials"]
     options = validated(Options, {name: given[name] for name in given.keys() & Options.model_fields})
     return run(files_or_scenes(scenes), options, progress)
 
@@ -119,6 +125,7 @@ def tune(
 def run(
     sources: Sequence[SceneFiles | Scene], options: Options, progress: Progress = lambda done, total: None
 ) -> Tuning:
+    started = now()
     options.check()
     names = distinct([source.name for source in sources])
     check_groups(options.groups, names)
@@ -127,4 +134,5 @@ def run(
     with closing(open_workers(options.jobs, options.scheduler)) as workers:
         plan = plan_run(sources, dict(enumerate(names)), options, workers)
         planned = plan.trials * (1 + options.per_scene * len(plan.scenes))
-        return carry_out(plan, Listener(progress, report_run, planned))
+        deadline = Deadline(started, plan.options.timeout) if plan.options.timeout else None
+        return carry_out(plan, Listener(progress, report_run, planned), deadline)

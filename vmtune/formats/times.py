@@ -23,6 +23,12 @@ def clock_seconds(text: str) -> float:
     return 3600 * float(found[1] or 0) + 60 * float(found[2]) + float(found[3]) if found else nan
 
 
+def seconds_in(text: str) -> float:
+    """Read a clock time, or a number with any unit of time. Anything else is NaN."""
+    found = _NUMBER.fullmatch(text)
+    return float(found[1]) * SECONDS_IN[found[2]] if found and found[2] in SECONDS_IN else clock_seconds(text)
+
+
 class Timeline(NamedTuple):
     length: int
     fps: float
@@ -36,11 +42,9 @@ class Timeline(NamedTuple):
     def frame_at(self, given: str | float, option: str, *, is_end: bool = False) -> int:
         """The first frame from this time on, counted from 0. An end that is given as a frame includes it."""
         text = str(given).strip().lower()
-        seconds, found = clock_seconds(text), _NUMBER.fullmatch(text)
+        seconds, found = seconds_in(text), _NUMBER.fullmatch(text)
         if found and found[2] == "f" and found[1].isdecimal():
             return max(int(found[1]) - (not is_end), 0)
-        if found and found[2] in SECONDS_IN:
-            seconds = float(found[1]) * SECONDS_IN[found[2]]
         if not seconds < 1e9:
             raise InputError(f"{option} is {given!r}, but a time is {FORMS}")
         if self.times is None or seconds > self.times[-1]:

@@ -15,6 +15,7 @@ from vmtune.runs.remedies import limits_of
 from vmtune.runs.result import Compared
 from vmtune.runs.searches import search, stored_study
 from vmtune.runs.tuning import Tuning
+from vmtune.search.deadline import Deadline
 from vmtune.search.front import pareto_front
 from vmtune.search.samplers import copy_of
 from vmtune.search.space import Space
@@ -41,8 +42,16 @@ class Listener:
         self.done += trials
         self.progress(self.done, max(self.done, self.planned))
 
+    def expect(self, trials: int) -> None:
+        self.planned = self.done + trials
 
-def carry_out(plan: Plan, listener: Listener, fleet: tuple[CrossValidation, str] | None = None) -> Tuning:
+
+def carry_out(
+    plan: Plan,
+    listener: Listener,
+    deadline: Deadline | None = None,
+    fleet: tuple[CrossValidation, str] | None = None,
+) -> Tuning:
     """For a camera, `fleet` has the shared search and the name of the camera's folder."""
     options, folder = plan.options, plan.options.out
     with closing(plan.scorer), locked(folder):
@@ -50,10 +59,14 @@ def carry_out(plan: Plan, listener: Listener, fleet: tuple[CrossValidation, str]
             result = Tuning.read(folder, tracker=plan.candidates[0])
             if options.storage and (study := stored_study(plan)).is_empty:
                 study.add(result.frozen_trials(result.trials_of_winner()))
+            if deadline:  # a camera that is finished has had its share
+                deadline.count(max(deadline.left, 0))
             listener.finished(plan, result, False)
             return result
         unused_sampler = copy_of(options.sampler) if options.per_scene else options.sampler
-        validation, trials, spaces = search(plan, listener.advance)
+        # The cameras' own searches see as many frames in all as the shared one does.
+        share = 0.5 if options.per_scene and not fleet else 1.0
+        validation, trials, spaces = search(plan, listener, deadline and deadline.share(share))
         recommendation, cameras = validation.recommendation, []
         if fleet:
             camera, recommendation = own_camera(fleet[0], validation, fleet[1])
@@ -62,7 +75,7 @@ def carry_out(plan: Plan, listener: Listener, fleet: tuple[CrossValidation, str]
             cameras = shared_cameras(validation)
         result = _result(plan, validation, recommendation, trials, spaces)
         if options.per_scene and not fleet:
-            cameras = _tune_each_camera(plan, validation, cameras, unused_sampler, listener)
+            cameras = _tune_each_camera(plan, validation, cameras, unused_sampler, listener, deadline)
         cameras.sort(key=lambda camera: camera.score)
         result = result.model_copy(update={"cameras": cameras, "broken": plan.broken})
         if folder:
@@ -72,7 +85,12 @@ def carry_out(plan: Plan, listener: Listener, fleet: tuple[CrossValidation, str]
 
 
 def _tune_each_camera(
-    plan: Plan, fleet: CrossValidation, shared: list[Camera], sampler: str | BaseSampler, listener: Listener
+    plan: Plan,
+    fleet: CrossValidation,
+    shared: list[Camera],
+    sampler: str | BaseSampler,
+    listener: Listener,
+    deadline: Deadline | None,
 ) -> list[Camera]:
     """Each is a run of its own, with the objective and the tracker that its own data allow."""
     scorer, out, cameras = plan.scorer, plan.options.out, []
@@ -80,6 +98,7 @@ def _tune_each_camera(
     scorer.references = {
         own.whole: scorer.references[own.whole] for own in plan.scenes if own.whole in scorer.references
     }
+    frames_left = sum(scene.input.frames for scene in plan.scenes)
     for scene, camera, place in zip(
         plan.scenes, shared, distinct([folder_name(camera.name) for camera in shared])
     ):
@@ -92,6 +111,8 @@ def _tune_each_camera(
             "out": out and out / place,
         }
         options = plan.options.model_copy(update=own)
+        own_deadline = deadline and deadline.share(scene.input.frames / frames_left)
+        frames_left -= scene.input.frames
         try:
             alone = plan_run(
                 scorer.sources,
@@ -100,7 +121,7 @@ def _tune_each_camera(
                 scorer.workers,
                 {**scorer.references},
             )
-            cameras += carry_out(alone, listener, (fleet, place)).cameras
+            cameras += carry_out(alone, listener, own_deadline, (fleet, place)).cameras
         except InputError as error:
             plan.broken[camera.name] = f"not tuned on its own: {error}"
             cameras.append(camera)

@@ -29,7 +29,7 @@ class RunHeader(Header):
         for name, old in before:
             if old != (now := getattr(after, name)):
                 title = {"trackers": "tracker, its code or the baseline"}.get(name, name.replace("_", " "))
-                is_simple = all(isinstance(value, int | str | None) for value in (old, now))
+                is_simple = all(isinstance(value, int | float | str | None) for value in (old, now))
                 yield f"{title} was {old} and is now {now}" if is_simple else f"the {title} changed"
         if before.objectives == after.objectives and self.functions != new.functions:
             yield "the objective's function changed"

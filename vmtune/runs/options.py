@@ -1,6 +1,8 @@
 """Everything that the user chooses for a run. `vmtune.tune` describes each choice."""
 
 from collections.abc import Callable
+from math import inf
+from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +12,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from vmtune.configs.files import Config
 from vmtune.errors import InputError
+from vmtune.formats.times import seconds_in
 from vmtune.objectives.goal import Goal
 from vmtune.records import Record
 from vmtune.search.limits import Limits
@@ -18,6 +21,9 @@ from vmtune.trackers import Tracker
 from vmtune.validation.inputs import Input
 from vmtune.validation.splits import check_split
 
+MOST_TIMED_TRIALS = 10_000
+"""A time limit alone gives each search at most so many. More would only swell the result."""
+
 
 def _listed(given: Any) -> list[Any]:
     return [] if given is None else [given] if isinstance(given, str) or callable(given) else list(given)
@@ -25,6 +31,13 @@ def _listed(given: Any) -> list[Any]:
 
 def _split_at_commas(given: Any) -> list[Any]:
     return [part for one in _listed(given) for part in (one.split(",") if isinstance(one, str) else [one])]
+
+
+def _time_limit(given: Any) -> float | None:
+    seconds = seconds_in(given.strip().lower()) if isinstance(given, str) else given
+    if given is not None and not (isinstance(seconds, Real) and 0 < float(seconds) < inf):
+        raise ValueError(f"{given!r} is not a time above 0, such as 90, 1:30, 10min or 2h")
+    return seconds
 
 
 def _unstored(default: Any = None) -> Any:
@@ -49,6 +62,8 @@ class Options(Record):
     ranges: dict[str, tuple[float, float]] = Field(default={})
     steps: bool = True
     trials: int = 300
+    """With a timeout, this is the most that a search may have."""
+    timeout: Annotated[float | None, BeforeValidator(_time_limit)] = None
     split: str | None = None
     """None cross-validates where the footage is long enough."""
     folds: int | None = None
@@ -102,6 +117,14 @@ class Options(Record):
             raise InputError("trials must be at least 1, and the seed from 0 to 4294967295")
         if self.offline and not self.steps:
             raise InputError("--offline adds steps of vmtune's own, which --no-steps leaves off: choose one")
+
+    def for_trackers(self, trackers: list[Tracker]) -> Options:
+        """Settle the trials and the timeout, where the user has not given the number of trials."""
+        if "trials" in self.model_fields_set:
+            return self
+        usual = max(filter(None, (tracker.usual_timeout for tracker in trackers)), default=None)
+        trials = MOST_TIMED_TRIALS if self.timeout else self.trials
+        return self.model_copy(update={"trials": trials, "timeout": self.timeout or usual})
 
     def stored(self, trackers: list[Tracker], start: Tracker | None, goal: Goal) -> Options:
         """Return what a run records, with the choices that planning made, and names in place of objects."""

@@ -50,8 +50,13 @@ class Plan:
     folds: list[Fold]
 
     @property
+    def parts(self) -> list[list[Clip]]:
+        """What the searches see: each fold's training part, and last everything."""
+        return [*(fold.train for fold in self.folds), [scene.whole for scene in self.scenes]]
+
+    @property
     def trials(self) -> int:
-        return (len(self.folds) + 1) * len(self.candidates) * self.options.trials
+        return len(self.parts) * len(self.candidates) * self.options.trials
 
     def input_files(self) -> list[Path]:
         options, files = self.options, (scene.input.files for scene in self.scenes)
@@ -116,6 +121,7 @@ def plan_run(
         if problem := lack_of_overlap(scorer.scene(summary.whole.scene)):
             doubt(f"{summary.input.name}: {problem}")
     _refuse_leak(options, scenes)
+    options = options.for_trackers(candidates)
     header = RunHeader(
         settings=options.stored(trackers, start, scorer.goal),
         inputs=[scene.input for scene in scenes],

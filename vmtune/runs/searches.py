@@ -3,18 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Protocol
 
+from vmtune.errors import notice
 from vmtune.footage.store import key_of
 from vmtune.objectives.goal import Trial, total
 from vmtune.objectives.labelled import LabelledMeasure
 from vmtune.runs.folder import JOURNAL, SCORE_LOG
 from vmtune.runs.planning import Plan
 from vmtune.runs.remedies import refuse_hopeless
+from vmtune.runs.workload import workload_of
 from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip
+from vmtune.search.deadline import Deadline
 from vmtune.search.idle_changes import without_idle_changes
 from vmtune.search.loop import Searcher, run_searches
 from vmtune.search.objective import Objective
+from vmtune.search.pacing import Pace
 from vmtune.search.recording import Journal, StoredStudy, frozen_trials, open_storage
 from vmtune.search.samplers import ROBUST, copy_of
 from vmtune.search.score_log import ScoreLog
@@ -23,10 +28,19 @@ from vmtune.trackers import Tracker
 from vmtune.validation.cross_validation import CrossValidation
 
 
-def search(plan: Plan, advance: Callable[[int], None]) -> tuple[CrossValidation, list[Trial], list[Space]]:
+class Progress(Protocol):
+    def advance(self, trials: int) -> None: ...
+
+    def expect(self, trials: int) -> None:
+        """So many trials are still to come."""
+
+
+def search(
+    plan: Plan, progress: Progress, deadline: Deadline | None
+) -> tuple[CrossValidation, list[Trial], list[Space]]:
     """Return each search's pick for testing, and the trials and the spaces of the searches on everything."""
     options, folder = plan.options, plan.options.out
-    parts = [*(fold.train for fold in plan.folds), [scene.whole for scene in plan.scenes]]
+    parts = plan.parts
     searchers: list[list[Searcher]] = [[] for _ in parts]
     for part, objectives in enumerate(_objectives(plan, parts)):
         for place, objective in enumerate(objectives):
@@ -47,15 +61,23 @@ def search(plan: Plan, advance: Callable[[int], None]) -> tuple[CrossValidation,
             prefix = f"{space.baseline.name}." * (len(final) > 1)  # one study cannot give one name two ranges
             for recorder in recorders:
                 recorder.add(frozen_trials(batch, space.axes, space.first_trials, prefix))
-        advance(len(batch))
+        progress.advance(len(batch))
 
-    run_searches([one for own in searchers for one in own], ScoreLog(folder and folder / SCORE_LOG), on_batch)
+    every, log = [*chain(*searchers)], ScoreLog(folder and folder / SCORE_LOG)
+    pace = deadline and Pace(deadline, workload_of(plan, final), options.trials, log)
+    if pace:
+        _search_in_steps(plan, every, pace, on_batch, progress)
+    else:
+        run_searches(every, log, on_batch)
     refuse_hopeless(plan, trials)
     winners = [[searcher.pick for searcher in own] for own in searchers]
-    winners[-1] = [
-        replace(winner, tracker=without_idle_changes(winner.tracker, searcher.objective))
-        for winner, searcher in zip(winners[-1], final)
-    ]
+    if not pace or pace.has_time_to_undo():
+        winners[-1] = [
+            replace(winner, tracker=without_idle_changes(winner.tracker, searcher.objective))
+            for winner, searcher in zip(winners[-1], final)
+        ]
+    elif any(winner.tracker not in plan.candidates for winner in winners[-1]):
+        notice("no time is left to undo the changes that have no effect on this footage")
     baseline = final[0].objective.trial_of(plan.baseline)
     validation = CrossValidation(
         plan.scorer,
@@ -68,6 +90,26 @@ def search(plan: Plan, advance: Callable[[int], None]) -> tuple[CrossValidation,
         options.sampler == ROBUST,
     )
     return validation, trials, [searcher.objective.space for searcher in final]
+
+
+def _search_in_steps(
+    plan: Plan,
+    searchers: list[Searcher],
+    pace: Pace,
+    on_batch: Callable[[Searcher, list[Trial]], None],
+    progress: Progress,
+) -> None:
+    # A tracker's first run on a clip loads its code and fills its memos, which would spoil the first estimate.
+    if untried := [candidate for candidate in plan.candidates if candidate != plan.baseline]:
+        clips = (clip for searcher in searchers for clip in searcher.objective.clips)
+        plan.scorer.counts(clips, untried, plan.scorer.goal.searched)
+    for step in pace.steps():
+        for searcher in searchers:
+            searcher.step = step
+        progress.expect(sum(step.planned - len(searcher.trials) for searcher in searchers))
+        run_searches(searchers, pace.log, on_batch)
+        if all(len(searcher.trials) < step.stop for searcher in searchers):  # the samplers have run out
+            break
 
 
 def stored_study(plan: Plan) -> StoredStudy:

@@ -1,5 +1,6 @@
 """A run in sentences and tables, which the terminal, the report and a notebook all show."""
 
+from collections import Counter
 from dataclasses import dataclass
 from math import ceil
 from typing import Any, NamedTuple
@@ -67,7 +68,22 @@ class Summary:
             lines = [f"Held-out gain{gain}, {interval} over {held.parts} parts ({result.split})."]
         if self.true_range:
             lines.append("The true gain is probably between {:+.1f} and {:+.1f}.".format(*self.true_range))
-        return [*lines, *self.expectation(), *self.need(), f"Verdict: {result.verdict}, as {result.reason}."]
+        return [
+            *self.fitted(),
+            *lines,
+            *self.expectation(),
+            *self.need(),
+            f"Verdict: {result.verdict}, as {result.reason}.",
+        ]
+
+    def fitted(self) -> list[str]:
+        if not (timeout := self.result.settings.timeout):
+            return []
+        count = max(Counter(trial.tracker.name for trial in self.result.trials).values())
+        trials = f"{count:,} trials" if count > 1 else "only the baseline"
+        return [
+            f"Within the time limit of {timeout:g} s, each search tried {trials}; --timeout sets that limit."
+        ]
 
     def expectation(self) -> list[str]:
         if not (forecast := self.result.forecast):

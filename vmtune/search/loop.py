@@ -2,12 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from optuna.samplers import BaseSampler
 
 from vmtune.objectives.goal import Trial
 from vmtune.search.front import best_of
 from vmtune.search.objective import Objective
+from vmtune.search.pacing import Step
 from vmtune.search.robust import RobustSampler
 from vmtune.search.samplers import Sampler, make_sampler
 from vmtune.search.score_log import ScoreLog
@@ -22,12 +24,15 @@ class Searcher:
     def __init__(
         self, name: str, objective: Objective, sampler: str | BaseSampler, trials: int, seed: int
     ) -> None:
-        self.name, self.objective, space = name, objective, objective.space
+        self.name, self.objective = name, objective
         self.trials: list[Trial] = []
-        self._planned = trials
+        self.step = Step(trials, trials)
+        """Without a deadline, the whole search is one step."""
+        self._most, self._first_trials = trials, objective.space.first_trials
+        self._make_sampler = partial(make_sampler, sampler, objective.space, objective.goal, seed=seed)
         self._sampler: Sampler | None = None
-        if space.axes and trials > len(space.first_trials):
-            self._sampler = make_sampler(sampler, space, objective.goal, trials=trials, seed=seed)
+        self._proposed: list[Values] = []
+        self._told = 0
 
     @property
     def pick(self) -> Trial:
@@ -38,21 +43,25 @@ class Searcher:
         )
 
     def ask(self) -> list[Values]:
-        left = self._planned - len(self.trials)
-        if not self.trials:
-            return [tracker.parameter_values() for tracker in self.objective.space.first_trials[:left]]
-        return self._sampler.ask(left) if self._sampler and left > 0 else []
+        """A step may end inside a sampler's batch, whose rest then waits for the next step."""
+        done, stop = len(self.trials), self.step.stop
+        if done < len(self._first_trials) or done == stop or not self.objective.space.axes:
+            return [tracker.parameter_values() for tracker in self._first_trials[done:stop]]
+        self._sampler = self._sampler or self._make_sampler(trials=self.step.planned)
+        is_mean_due = isinstance(self._sampler, RobustSampler) and done == self.step.planned - 1
+        if is_mean_due or not self._proposed:
+            if untold := self.trials[self._told :]:
+                self._sampler.tell(untold)
+            self._told, self._proposed = done, self._sampler.ask(1 if is_mean_due else self._most - done)
+        asked, self._proposed = self._proposed[: stop - done], self._proposed[stop - done :]
+        return asked
 
     def trackers_of(self, asked: list[Values]) -> list[Tracker]:
-        space = self.objective.space
-        if not self.trials:
-            return space.first_trials[: len(asked)]
-        return [(space.taught or space.baseline).changed(**values) for values in asked]
+        space, first = self.objective.space, self._first_trials[len(self.trials) :]
+        return first[: len(asked)] or [(space.taught or space.baseline).changed(**values) for values in asked]
 
     def tell(self, trials: list[Trial]) -> None:
         self.trials += trials
-        if self._sampler and len(self.trials) < self._planned:
-            self._sampler.tell(trials)
 
 
 def run_searches(

@@ -45,6 +45,7 @@ class RobustSampler:
             self._strategy = CmaEs(self._space.point_of(self._start), 0, self._seed, inward=0.1)
             return
         self._scores += [trial.score for trial in trials]
+        del self._points[len(self._scores) :]  # a deadline can cut the last batch short
         if len(trials) == BATCH:
             self._strategy.tell(np.array(self._scores[-BATCH:]))
 

@@ -14,7 +14,7 @@ from vmtune.trackers.core.engine import Values
 
 
 class ScoreLog:
-    """The file has a line for each finished batch. Without a path, the log remembers nothing."""
+    """The file has a line for each finished batch, and for each decision. Without a path, the log remembers nothing."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -34,7 +34,18 @@ class ScoreLog:
         values, scores = self._batches[search].popleft() if self._batches[search] else ([], [])
         return [Trial(tracker, *own) for tracker, own in zip(trackers_of(values), scores)]
 
+    def decision[Value](self, name: str, proposed: Value) -> Value:
+        """Give what was decided at this point before the run stopped, or else record the proposal and give that."""
+        if self._batches[name]:
+            return self._batches[name].popleft()[0]
+        self._append(name, proposed, None)
+        return proposed
+
     def record(self, search: str, values: list[Values], trials: list[Trial]) -> None:
         if self._path:
             scores = [(t.score, t.second, t.constraint_violation, t.figures, t.loses_second) for t in trials]
-            append_text(self._path, json.dumps([search, values, scores]) + "\n")
+            self._append(search, values, scores)
+
+    def _append(self, *entry: Any) -> None:
+        if self._path:
+            append_text(self._path, json.dumps(entry) + "\n")

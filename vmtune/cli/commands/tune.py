@@ -19,7 +19,8 @@ def command(
     objective: Repeated = None,
     constraint: Repeated = None,
     watch: Repeated = None,
-    trials: int = 300,
+    trials: int | None = None,
+    timeout: str | None = None,
     split: str | None = None,
     folds: int | None = None,
     group: Repeated = None,
@@ -55,7 +56,8 @@ def command(
             est-hota or sqe. Two give a Pareto front.
         constraint: A bound on another measure, in quotes, as in 'detection-lag<0.3'. May be repeated.
         watch: A measure to report under both settings, which the search does not see. May be repeated.
-        trials: Settings that each search tries, the baseline included.
+        trials: Settings that each search tries, the baseline included. Default: 300.
+        timeout: The time for the whole run, as in 90 or 10min. The trials are fitted to it, up to any --trials.
         split: kfold, holdout, bootstrap, or none to score on the frames that were tuned on. Default: kfold.
         folds: Folds of kfold (5), or draws of bootstrap (10).
         group: Scenes to keep on one side of a split, as in 'gate-*' or 'north,south'. May be repeated.
@@ -99,6 +101,7 @@ def command(
             watch=watch or (),
             **vars(event_files),
             trials=trials,
+            timeout=timeout,
             split=split,
             folds=folds,
             groups=group or (),

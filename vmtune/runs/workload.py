@@ -1,0 +1,33 @@
+"""How much tracking a run does after its searches, judged by the number of frames."""
+
+from collections.abc import Iterable
+
+from vmtune.runs.planning import Plan
+from vmtune.search.clips import Clip
+from vmtune.search.loop import Searcher
+from vmtune.search.pacing import Workload
+
+WHOLE_RUNS = 3
+"""The baseline and the pick each run about so often on everything: for the score, the limits and the report."""
+
+
+def workload_of(plan: Plan, final: list[Searcher]) -> Workload:
+    """`final` has each candidate's search on everything."""
+    candidates, width = len(plan.candidates), plan.scorer.workers.width
+    searched = [clip for part in plan.parts for clip in part] * candidates
+    tested = [clip for fold in plan.folds for unit in {*fold.test, *fold.evidence()} for clip in unit]
+    whole = _frames(plan.parts[-1])
+    # A round keeps all the cores busy, and a single run on everything does not.
+    share = whole / _frames(searched)
+    alone = min(1, share * min(width, len(searched)))
+    tests = 1 if candidates == 1 else 2 * candidates  # the ranking tests each one's defaults and its picks
+    return Workload(
+        testing=alone * (WHOLE_RUNS + tests * _frames(tested) / whole),
+        undoing=share * sum(len(searcher.objective.space.axes) + 1 for searcher in final)
+        + alone * candidates,
+        parallel=max(1, width // len(searched)),
+    )
+
+
+def _frames(clips: Iterable[Clip]) -> int:
+    return sum(clip.warmup_frames + clip.stop - clip.first for clip in clips)

@@ -1,0 +1,91 @@
+"""Fitting the number of trials to a deadline.
+
+The searches advance side by side, in steps. The first step scores the baseline, and its cost gives the first plan.
+Other settings can cost many times as much, so each later step corrects that plan.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from vmtune.search.deadline import Deadline, now
+from vmtune.search.score_log import ScoreLog
+
+SPARE_SHARE = 0.05
+"""This much of the time is kept for writing the result, and so much more may be taken to finish a run properly."""
+UNDOING_SHARE = 0.25
+"""At most this much of the time is kept for undoing idle changes, which matters less than the search."""
+STEPS_AHEAD = 4
+"""A step takes at most one part in so many of the trials that are left, so that a wrong estimate costs little."""
+
+
+class Step(NamedTuple):
+    planned: int
+    """The trials that each search is now expected to have in the end."""
+    stop: int
+    """The trials that it has after this step."""
+
+
+class Workload(NamedTuple):
+    """What follows the searches is counted in rounds. A round is one trial in every search."""
+
+    testing: float
+    """The rounds that testing and reporting take for the baseline, and again for the picks."""
+    undoing: float
+    """The rounds that undoing idle changes takes."""
+    parallel: int
+    """So many rounds can run at once."""
+
+
+@dataclass
+class Pace:
+    """Each decision goes into the log, so a resumed run takes the same steps as far as it had come."""
+
+    deadline: Deadline
+    workload: Workload
+    most_trials: int
+    log: ScoreLog
+    _done: int = 0
+    _seconds: float = 0.0
+    _costs: list[float] = field(default_factory=list)
+    """The seconds of a round, in each step."""
+
+    def steps(self) -> Iterator[Step]:
+        """The time until the next step is asked for counts as a step's cost."""
+        while (step := Step(*self.log.decision("step", self._next_step()))).stop > self._done:
+            began = now()
+            yield step
+            measured = now() - began
+            seconds = self.log.decision("seconds", measured)
+            self.deadline.count(seconds - measured)
+            self._costs.append(seconds / (step.stop - self._done))
+            self._done, self._seconds = step.stop, self._seconds + seconds
+            if step.stop == step.planned:
+                return
+
+    def has_time_to_undo(self) -> bool:
+        """The last trial is usually the pick, so its cost is the best guide."""
+        cost = self._costs[-1] if self._costs else 0.0
+        needed = self.workload.undoing * cost + self._testing_seconds(cost)
+        return self.log.decision("undo", needed <= self.deadline.left + SPARE_SHARE * self.deadline.seconds)
+
+    def _next_step(self) -> Step:
+        done = self._done
+        if not done:
+            return Step(self.most_trials, 1)
+        # A search that has begun needs one more trial, in which the default sampler tries its mean.
+        planned = min(self.most_trials, done + max(self._affordable(), int(done > 1)))
+        if planned - done <= 1:
+            return Step(planned, planned)
+        size = max(self.workload.parallel, min(done, (planned - done) // STEPS_AHEAD))
+        return Step(planned, min(done + size, planned - 1))
+
+    def _affordable(self) -> int:
+        """The picks may be among the dearest settings."""
+        cost = max(self._seconds / self._done, 1e-9)
+        undoing = min(self.workload.undoing * cost, UNDOING_SHARE * self.deadline.seconds)
+        kept = SPARE_SHARE * self.deadline.seconds + undoing + self._testing_seconds(max(self._costs))
+        return int((self.deadline.left - kept) / cost)
+
+    def _testing_seconds(self, cost_of_picks: float) -> float:
+        return self.workload.testing * (sum(self._costs[:1]) + cost_of_picks)
