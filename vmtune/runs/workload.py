@@ -9,6 +9,7 @@ from vmtune.search.pacing import Workload
 
 WHOLE_RUNS = 3
 """The baseline and the pick each run about so often on everything: for the score, the limits and the report."""
+REPORT_SECONDS = 3.0
 
 
 def workload_of(plan: Plan, final: list[Searcher]) -> Workload:
@@ -26,6 +27,7 @@ def workload_of(plan: Plan, final: list[Searcher]) -> Workload:
         undoing=share * sum(len(searcher.objective.space.axes) + 1 for searcher in final)
         + alone * candidates,
         parallel=max(1, width // len(searched)),
+        report_seconds=REPORT_SECONDS if plan.options.out and plan.options.report else 0.0,
     )
 
 

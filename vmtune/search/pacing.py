@@ -13,8 +13,8 @@ from vmtune.search.score_log import ScoreLog
 
 SPARE_SHARE = 0.05
 """This much of the time is kept for writing the result, and so much more may be taken to finish a run properly."""
-UNDOING_SHARE = 0.25
-"""At most this much of the time is kept for undoing idle changes, which matters less than the search."""
+MOST_KEPT_SHARE = 0.25
+"""At most this much is kept for the report, or for undoing idle changes, which matter less than the search."""
 STEPS_AHEAD = 4
 """A step takes at most one part in so many of the trials that are left, so that a wrong estimate costs little."""
 
@@ -35,6 +35,8 @@ class Workload(NamedTuple):
     """The rounds that undoing idle changes takes."""
     parallel: int
     """So many rounds can run at once."""
+    report_seconds: float
+    """The time that the report takes apart from its tracking."""
 
 
 @dataclass
@@ -83,8 +85,13 @@ class Pace:
     def _affordable(self) -> int:
         """The picks may be among the dearest settings."""
         cost = max(self._seconds / self._done, 1e-9)
-        undoing = min(self.workload.undoing * cost, UNDOING_SHARE * self.deadline.seconds)
-        kept = SPARE_SHARE * self.deadline.seconds + undoing + self._testing_seconds(max(self._costs))
+        undoing, most_kept = self.workload.undoing * cost, MOST_KEPT_SHARE * self.deadline.seconds
+        kept = (
+            SPARE_SHARE * self.deadline.seconds
+            + self._testing_seconds(max(self._costs))
+            + min(self.workload.report_seconds, most_kept)
+            + (undoing if undoing <= most_kept else 0)  # half of it would be of no use
+        )
         return int((self.deadline.left - kept) / cost)
 
     def _testing_seconds(self, cost_of_picks: float) -> float:
