@@ -17,6 +17,8 @@ MOST_KEPT_SHARE = 0.25
 """At most this much is kept for the report, or for undoing idle changes, which matter less than the search."""
 STEPS_AHEAD = 4
 """A step takes at most one part in so many of the trials that are left, so that a wrong estimate costs little."""
+STEP_SECONDS = 2.0
+"""A longer step would save no overhead, and would hide a dear setting among cheap ones."""
 
 
 class Step(NamedTuple):
@@ -79,12 +81,16 @@ class Pace:
         planned = min(self.most_trials, done + max(self._affordable(), int(done > 1)))
         if planned - done <= 1:
             return Step(planned, planned)
-        size = max(self.workload.parallel, min(done, (planned - done) // STEPS_AHEAD))
-        return Step(planned, min(done + size, planned - 1))
+        size = min(done, (planned - done) // STEPS_AHEAD, int(STEP_SECONDS / self._mean_cost))
+        return Step(planned, min(done + max(size, self.workload.parallel), planned - 1))
+
+    @property
+    def _mean_cost(self) -> float:
+        return max(self._seconds / self._done, 1e-9)
 
     def _affordable(self) -> int:
         """The picks may be among the dearest settings."""
-        cost = max(self._seconds / self._done, 1e-9)
+        cost = self._mean_cost
         undoing, most_kept = self.workload.undoing * cost, MOST_KEPT_SHARE * self.deadline.seconds
         kept = (
             SPARE_SHARE * self.deadline.seconds
