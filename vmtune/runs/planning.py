@@ -50,8 +50,13 @@ class Plan:
     folds: list[Fold]
 
     @property
+    def parts(self) -> list[list[Clip]]:
+        """What the searches see: each fold's training part, and last everything."""
+        return [*(fold.train for fold in self.folds), [scene.whole for scene in self.scenes]]
+
+    @property
     def trials(self) -> int:
-        return (len(self.folds) + 1) * len(self.candidates) * self.options.trials
+        return len(self.parts) * len(self.candidates) * self.options.trials
 
     def input_files(self) -> list[Path]:
         options, files = self.options, (scene.input.files for scene in self.scenes)
@@ -91,7 +96,7 @@ def plan_run(
         sources = [with_usual_budget(own) if index in names else own for index, own in enumerate(sources)]
     scorer = Scorer(sources, goal, workers, events, references)
     broken: dict[str, str] = {}
-    scenes = [*_summaries(scorer, names, options, broken)]
+    scenes = [*_summaries(scorer, names, asked, broken)]
     scorer.long_gaps = {scene.whole.scene: scene.occupancy.long_gaps for scene in scenes}
     while True:  # leaving a scene out can change the baseline, which is then tried again
         if not scenes:
@@ -116,6 +121,7 @@ def plan_run(
         if problem := lack_of_overlap(scorer.scene(summary.whole.scene)):
             doubt(f"{summary.input.name}: {problem}")
     _refuse_leak(options, scenes)
+    options = options.for_trackers(candidates)
     header = RunHeader(
         settings=options.stored(trackers, start, scorer.goal),
         inputs=[scene.input for scene in scenes],
@@ -150,8 +156,9 @@ def _function_digests(goal: Goal, baseline: list[ClipCounts]) -> dict[str, str]:
 
 
 def _summaries(
-    scorer: Scorer, names: Mapping[int, str], options: Options, broken: dict[str, str]
+    scorer: Scorer, names: Mapping[int, str], asked: TrackerChoice, broken: dict[str, str]
 ) -> Iterator[SceneSummary]:
+    options = asked.options
     # In a fleet that is partly labelled, each labelled camera's own search reads its labels.
     labels = scorer.needs_labels or (options.per_scene and not options.objectives)
     for index, name in names.items():
@@ -160,7 +167,8 @@ def _summaries(
             if (scene := scorer.scene(index)).labels is not None and (problem := label_misfit(scene)):
                 raise InputError(f"{name}: {problem}")
             events = scorer.events.found_for(source) if scorer.needs_events else None
-            yield summarise(index, name, source, scene, labels=labels, events=events)
+            asked.check_stride(scene)
+            yield summarise(index, name, source, scene, labels=labels, events=events, tracker=asked.baseline)
         except (InputError, OSError) as error:
             broken[name] = describe(error)
 
