@@ -4,13 +4,18 @@ from scipy.ndimage import affine_transform, gaussian_filter
 
 from vmtune.footage import colour
 from vmtune.footage.camera import CameraEstimator
-from vmtune.footage.decoding import Picture
+from vmtune.footage.pixels import yuv_at
 
 NO_BOXES = np.empty((0, 4))
 
 
 def grey(values):
-    return Picture.of(np.repeat(values.clip(0, 255).astype(np.uint8)[..., None], 3, axis=2))
+    return np.repeat(values.clip(0, 255).astype(np.uint8)[..., None], 3, axis=2)
+
+
+def motion_between(before, after):
+    camera = CameraEstimator(before.shape[::-1])
+    return camera.between(camera.view(grey(before)), camera.view(grey(after)), NO_BOXES)
 
 
 def texture(seed, shape):
@@ -27,7 +32,7 @@ def test_camera_motion_matches_a_known_warp_despite_a_moving_object(seed, size):
     back = np.linalg.inv(np.vstack([true, [0, 0, 1]]))[[1, 0, 2]][:, [1, 0, 2]]
     warped = affine_transform(image, back, order=1, mode="reflect")
     warped[20:120, 20:120] = image[10:110, 30:130]
-    found = CameraEstimator(size).between(grey(image), grey(warped), NO_BOXES)
+    found = motion_between(image, warped)
     corners = np.array([[0, 0, 1], [*size, 1], [0, size[1], 1]]).T
     assert np.abs((found - true) @ corners).max() < 1
 
@@ -40,16 +45,21 @@ def test_noise_a_cut_or_a_blank_image_is_no_motion(case):
         "cut": texture(1, image.shape),
         "blank": 0 * image,
     }
-    assert np.array_equal(
-        CameraEstimator((640, 360)).between(grey(image), grey(after[case]), NO_BOXES), np.eye(2, 3)
-    )
+    assert np.array_equal(motion_between(image, after[case]), np.eye(2, 3))
 
 
 def test_colour_counts_match_plain_numpy():
-    picture = Picture.of(np.random.default_rng(0).integers(0, 256, (61, 83, 3), np.uint8))
+    image = np.random.default_rng(0).integers(0, 256, (61, 83, 3), np.uint8)
+    luma = image @ [0.114, 0.587, 0.299]  # BT.601, from blue, green and red
+    exact = (
+        16 + luma * 219 / 255,
+        *(128 + (image[..., k] - luma) * 224 / 255 / span for k, span in ((0, 1.772), (2, 1.402))),
+    )
+    planes = np.moveaxis([[yuv_at(image, y, x) for x in range(83)] for y in range(61)], 2, 0)
+    assert np.abs(planes - exact).max() < 0.51
     boxes = np.array([[10, 5, 20.5, 40], [-8, 40, 20, 50], [200, 0, 9, 9], [5, 5, 0.1, 0.1]])
     counts = np.zeros((len(boxes), 2, colour.STRIPES, colour.BINS), np.float32)
-    colour.count_colours(*picture.planes, boxes, counts)
+    colour.count_colours(image, boxes, counts)
 
     def soft(places, bins):
         return np.maximum(0, 1 - np.abs(places[..., None] - np.arange(bins)))
@@ -58,9 +68,9 @@ def test_colour_counts_match_plain_numpy():
         x, y = np.meshgrid(left + width * colour.COLUMNS, top + height * colour.ROWS)
         weights = ((x >= 0) & (x < 83) & (y >= 0) & (y < 61)) * colour.COLUMN_WEIGHTS
         x, y = x.clip(0, 82).astype(int), y.clip(0, 60).astype(int)
-        u, v = (soft(colour.HUE_OF[plane[y // 2, x // 2]], colour.HUES) for plane in picture.planes[1:])
+        u, v = (soft(colour.HUE_OF[plane[y, x]], colour.HUES) for plane in planes[1:])
         hues = (u[..., None] * v[..., None, :]).reshape(*x.shape, -1)
-        levels = colour.LEVEL_OF[picture.planes[0][y, x]]
+        levels = colour.LEVEL_OF[planes[0][y, x]]
         coarse = [levels / (colour.LEVELS - 1), *(one @ np.linspace(0, 1, colour.HUES) for one in (u, v))]
         joint = np.einsum(
             "rci,rcj,rck->rcijk", *(soft(one * (colour.COARSE - 1), colour.COARSE) for one in coarse)

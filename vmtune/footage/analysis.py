@@ -1,16 +1,16 @@
 """The one pass over a scene's footage. It computes only the pieces that the cache lacks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats, Ints, Vectors
+from vmtune.arrays import Flags, Floats, Ints, Pixels, Vectors
 from vmtune.footage import decoding, skipping
 from vmtune.footage.decoding import Picture
 from vmtune.footage.options import COLOUR, Detector, Reid, identity
@@ -22,10 +22,12 @@ from vmtune.scene.boxes import runs_of
 PIECE = 100
 """Frames in one entry of the cache, and so the most that an interruption loses."""
 BLOCK = 20  # pieces
+KEPT_FRAMES = 36_000
+"""Footage that is read piece by piece leaves the embeddings of only so many frames, since days' would fill a disk."""
 
 
 class Embedder(Protocol):
-    def see(self, picture: Picture, boxes: Floats) -> None: ...
+    def see(self, image: Pixels, boxes: Floats) -> None: ...
     def collect(self) -> Vectors: ...
 
 
@@ -142,12 +144,27 @@ class Footage:
         motion[np.flatnonzero(frames)[: len(measured)]] = measured[: frames.sum()]
         return Analysis(run.playback, frames, motion, found, parts.get("appearance", []))
 
+    def pieces(self, boxes: Placed | Detector, reid: Reid | None) -> Generator[dict[str, Any]]:
+        """The same pass in level memory. A piece has the `motion`, `boxes` and `appearance` of `PIECE` frames."""
+        run, done = _Pass(self, boxes, reid, None, 1, KEPT_FRAMES), 0
+        for piece in takewhile(_is_whole, run.cached()):
+            done += 1
+            yield piece
+        if not run.playback or done * PIECE < run.playback.length:
+            with closing(run.computed(lambda done: None)) as computed:
+                yield from islice(computed, done, None)
+            self.store.prune_others()
+
+
+def _is_whole(piece: dict[str, Any]) -> bool:
+    return all(rows is not None for rows in piece.values())
+
 
 def _by_stage(pieces: Iterator[dict[str, Any]]) -> dict[str, list[Any]]:
     """Join pieces into blocks large enough to go back to the system once freed. A missing piece gives nothing."""
     parts: dict[str, list[Any]] = {}
     while block := list(islice(pieces, BLOCK)):
-        if any(rows is None for piece in block for rows in piece.values()):
+        if not all(map(_is_whole, block)):
             return {}
         for stage in block[0]:
             parts.setdefault(stage, []).append(np.concatenate([piece[stage] for piece in block]))
@@ -158,8 +175,15 @@ class _Pass:
     """A piece maps each stage to its rows for `PIECE` frames, or to None while they are unknown."""
 
     def __init__(
-        self, footage: Footage, boxes: Placed | Detector, reid: Reid | None, used: Flags | None, stride: int
+        self,
+        footage: Footage,
+        boxes: Placed | Detector,
+        reid: Reid | None,
+        used: Flags | None,
+        stride: int,
+        kept_frames: float = np.inf,
     ) -> None:
+        self._kept_frames = kept_frames
         self._footage, self._store, self._boxes, self._reid = footage, footage.store, boxes, reid
         source = key_of(*boxes) if isinstance(boxes, Placed) else key_of(identity(boxes.record()))
         source, self._stride = source if stride == 1 else key_of(source, stride), stride
@@ -172,6 +196,7 @@ class _Pass:
             if used is None
             else np.unique(np.flatnonzero(used[: footage.skim().length]) // PIECE) * PIECE
         )
+        self._last_view: tuple[Picture | None, Any] = None, None
         if isinstance(boxes, Detector):
             self.keys["boxes"] = source
         if reid:
@@ -186,7 +211,7 @@ class _Pass:
         every = range(0, self.playback.length if self.playback else 0, PIECE)
         return map(self._stored, every if self._firsts is None else self._firsts.tolist())
 
-    def computed(self, progress: Callable[[int], None]) -> Iterator[dict[str, Any]]:
+    def computed(self, progress: Callable[[int], None]) -> Generator[dict[str, Any]]:
         """Finished pieces are decoded again, but nothing is computed on them."""
         before, done, log, path = None, 0, PlaybackLog(), self._footage.path
         if self._firsts is None:
@@ -209,7 +234,8 @@ class _Pass:
                     progress(done := done + is_wanted)
                 for stage, rows in fresh.items():
                     piece[stage] = self._collected(stage, rows)
-                    self._store.keep_rows(self._name(stage, first), piece[stage])
+                    if stage != "appearance" or first < self._kept_frames:
+                        self._store.keep_rows(self._name(stage, first), piece[stage])
                 if is_wanted:
                     yield piece
         if self._firsts is None:
@@ -236,9 +262,16 @@ class _Pass:
         else:
             boxes = piece["boxes"][piece["boxes"][:, 0] == frame, 1:5]
         if "motion" in fresh:
-            fresh["motion"].append(self._camera.between(before, picture, boxes)[None])
+            fresh["motion"].append(self._motion(before, picture, boxes)[None])
         if "appearance" in fresh:
-            self._embedder.see(picture, boxes)
+            self._embedder.see(picture.bgr, boxes)
+
+    def _motion(self, before: Picture | None, picture: Picture, boxes: Floats) -> Floats:
+        viewed, old = self._last_view
+        if before is not viewed:  # the frame before belongs to a piece that was finished or left out
+            old = before and self._camera.view(before.bgr)
+        self._last_view = picture, self._camera.view(picture.bgr)
+        return self._camera.between(old, self._last_view[1], boxes)
 
     def _stored(self, first: int) -> dict[str, Any]:
         return {stage: self._store.rows(self._name(stage, first)) for stage in self.keys}

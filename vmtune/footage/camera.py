@@ -1,12 +1,13 @@
 """Camera motion: phase correlation on a grid of tiles, and a similarity fitted to the tiles that agree."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats
-from vmtune.footage.decoding import Picture
+from vmtune.arrays import Flags, Floats, Pixels
+from vmtune.footage.pixels import luma_of_grids
 
 TILE = 64
 GRID = 5, 4
@@ -28,23 +29,18 @@ _LOW_PASS = (_LOW_PASS / np.fft.irfft2(_LOW_PASS)[0, 0]).astype(np.float32)
 _PAIRS = np.triu_indices(GRID[0] * GRID[1], 1)
 
 
-class _View:
-    """What is compared of one frame."""
+@dataclass(frozen=True, eq=False)
+class View:
+    """What is compared of one frame. It refers to no image, since a caller may fill the same one again."""
 
-    def __init__(self, picture: Picture, step: int, corners: Any) -> None:
-        self.picture, self._step, self._corners = picture, step, corners
-        luma, count = picture.planes[0], GRID[1] * LINES
-        gap, width = len(luma) // count, luma.shape[1] // (GRID[0] * step) * GRID[0] * step
-        lines = luma[gap // 2 :: gap, :width:step][:count].reshape(GRID[1], LINES, GRID[0], -1)
-        self.lines = lines.swapaxes(1, 2).astype(np.int16, order="C").reshape(len(corners), LINES, -1)
+    lines: Pixels
+    tiles: Pixels
 
     @cached_property
     def spectra(self) -> Any:
         from scipy.fft import rfft2
 
-        luma, step, side = self.picture.planes[0], self._step, TILE * self._step
-        tiles = [luma[y : y + side : step, x : x + side : step] for x, y in self._corners.tolist()]
-        values = np.array(tiles, np.float32)
+        values = self.tiles.astype(np.float32)
         values -= values.mean(axis=(1, 2), keepdims=True)
         values *= _WINDOW
         return rfft2(values, overwrite_x=True)
@@ -65,24 +61,29 @@ class CameraEstimator:
     def __init__(self, size: tuple[int, int]) -> None:
         self._step = max(1, min(round(max(size) / WORKING_WIDTH), min(size) // TILE))
         self._side = TILE * self._step
-        self._last: _View | None = None
         self._too_small = min(size) < 1.5 * TILE
         across, down = (np.linspace(0, length - self._side, n).astype(int) for length, n in zip(size, GRID))
         self._corners = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
         self._centres = (self._corners @ [1, 1j] + self._side / 2 * (1 + 1j)) / self._step
+        inside = np.arange(0, self._side, self._step)
+        self._tiles = self._corners[:, 1:] + inside, self._corners[:, :1] + inside
+        gap, width = size[1] // (GRID[1] * LINES), size[0] // (GRID[0] * self._step)
+        rows = gap // 2 + gap * np.arange(GRID[1] * LINES).reshape(GRID[1], LINES)
+        columns = self._step * np.arange(GRID[0] * width).reshape(GRID[0], width)
+        self._lines = rows.repeat(GRID[0], axis=0), np.tile(columns, (GRID[1], 1))
 
-    def between(self, before: Picture | None, now: Picture, boxes: Floats) -> Floats:
+    def view(self, image: Pixels) -> View | None:
+        """Sample a BGR image of the estimator's size. One that is too small to show any motion has no view."""
+        if self._too_small:
+            return None
+        return View(luma_of_grids(image, *self._lines), luma_of_grids(image, *self._tiles))
+
+    def between(self, old: View | None, new: View | None, boxes: Floats) -> Floats:
         """The 2x3 similarity from one frame to the next. Tiles count less where `boxes` cover them."""
-        if before is None or self._too_small:
+        if old is None or new is None:
             return np.eye(2, 3)
-        old = (
-            self._last
-            if self._last and self._last.picture is before
-            else _View(before, self._step, self._corners)
-        )
-        new = self._last = _View(now, self._step, self._corners)
         covered = self._covered(boxes)
-        if _is_still(old.lines, new.lines, covered < MOST_COVERED):
+        if _is_still(old.lines.astype(np.int16), new.lines.astype(np.int16), covered < MOST_COVERED):
             return np.eye(2, 3)
         shifts, peaks = _shifts(old.spectra, new.spectra)
         weights = peaks * (peaks > LEAST_PEAK) * (1.05 - covered) ** 2
@@ -96,6 +97,16 @@ class CameraEstimator:
         low = np.maximum(self._corners[:, None], boxes[:, :2])
         high = np.minimum(self._corners[:, None] + self._side, boxes[:, :2] + boxes[:, 2:])
         return np.minimum(np.maximum(high - low, 0).prod(axis=2).sum(axis=1) / self._side**2, 1)
+
+
+def in_box_pixels(motion: Floats, size: tuple[int, int], scale: Floats) -> Floats:
+    """Convert motions in an image of this size for boxes, of whose pixels each is `scale` of the image's."""
+    motion = motion.copy()
+    motion[..., 2] /= scale
+    if scale[0] != scale[1]:  # a stretched turn is no similarity, so keep the one that is right at the centre
+        turns, centre = motion[..., :2], np.divide(size, 2)
+        motion[..., 2] += turns @ centre / scale - turns @ (centre / scale)
+    return motion
 
 
 def _shifts(old: Any, new: Any) -> tuple[Any, Floats]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from vmtune.arrays import Floats, Pixels, Vectors
-from vmtune.footage.decoding import Picture
+from vmtune.footage.pixels import yuv_at
 from vmtune.kernels.jit import inline, kernel
 
 ACROSS, DOWN, MARGIN = 12, 36, 4
@@ -40,11 +40,10 @@ class ColourEmbedder:
     def __init__(self) -> None:
         self._counts = [np.zeros((0, 2, STRIPES, BINS), np.float32)]
 
-    def see(self, picture: Picture, boxes: Floats) -> None:
+    def see(self, image: Pixels, boxes: Floats) -> None:
         if len(boxes):
             self._counts.append(np.zeros((len(boxes), 2, STRIPES, BINS), np.float32))
-            luma, blue, red = picture.planes
-            count_colours(luma, blue, red, np.ascontiguousarray(boxes), self._counts[-1])
+            count_colours(image, np.ascontiguousarray(boxes), self._counts[-1])
 
     def collect(self) -> Vectors:
         """Return a row for each box seen since the last call, with zeros if it is wholly off the image."""
@@ -74,7 +73,7 @@ def _add(counts: Vectors, first: int, bins: int, u: float, v: float, weight: flo
 
 
 @kernel
-def count_colours(luma: Pixels, blue: Pixels, red: Pixels, boxes: Floats, counts: Any) -> None:
+def count_colours(image: Pixels, boxes: Floats, counts: Any) -> None:
     """`counts[box, 0]` is of the box, and `counts[box, 1]` of the margins beside it."""
     flat = counts.reshape(-1)
     for box in range(len(boxes)):
@@ -82,10 +81,11 @@ def count_colours(luma: Pixels, blue: Pixels, red: Pixels, boxes: Floats, counts
             down, stripe = boxes[box, 1] + boxes[box, 3] * ROWS[row], STRIPE_OF[row]
             for column in range(len(COLUMNS)):
                 across = boxes[box, 0] + boxes[box, 2] * COLUMNS[column]
-                if not (0 <= across < luma.shape[1] and 0 <= down < luma.shape[0]):
+                if not (0 <= across < image.shape[1] and 0 <= down < image.shape[0]):
                     continue
-                x, y, beside = int(across), int(down), int(abs(COLUMNS[column] - 0.5) > 0.5)
-                level, u, v = LEVEL_OF[luma[y, x]], HUE_OF[blue[y // 2, x // 2]], HUE_OF[red[y // 2, x // 2]]
+                luma, blue, red = yuv_at(image, int(down), int(across))
+                level, u, v = LEVEL_OF[luma], HUE_OF[blue], HUE_OF[red]
+                beside = int(abs(COLUMNS[column] - 0.5) > 0.5)
                 first, weight = ((2 * box + beside) * STRIPES + stripe) * BINS, COLUMN_WEIGHTS[column]
                 flat[first + int(level)] += weight * (1 - (level - int(level)))
                 flat[first + int(level) + 1] += weight * (level - int(level))

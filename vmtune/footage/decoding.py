@@ -3,7 +3,7 @@
 import re
 from collections.abc import Generator, Iterator, Sized
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from math import nan
@@ -41,6 +41,12 @@ MOST_RAW_FPS = 500
 LOCAL_ONLY = {"protocol_whitelist": "file"}  # a playlist could otherwise name an address
 
 
+def _converter() -> Any:
+    from av.video.reformatter import VideoReformatter
+
+    return VideoReformatter()
+
+
 @dataclass(frozen=True)
 class Picture:
     """A decoded frame. Each form of it is made only if it is asked for."""
@@ -50,6 +56,8 @@ class Picture:
     """The width of a stored pixel over its height, as a player shows it."""
     turns: int = 0
     """The quarter turns anticlockwise that set the frame upright."""
+    converter: Any = field(default_factory=_converter)
+    """A video's frames share one, since setting it up takes as long as a conversion."""
 
     @staticmethod
     def of(rgb: Pixels) -> Picture:
@@ -57,12 +65,16 @@ class Picture:
 
         return Picture(VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24"))
 
+    @staticmethod
+    def first_of(stream: Any, frame: Any) -> Picture:
+        return Picture(frame, float(stream.sample_aspect_ratio or 1), _turns(frame))
+
     def like(self, frame: Any) -> Picture:
         """Give a later frame this one's size and rotation, as OpenCV does."""
         width, height = self.frame.width, self.frame.height
         if (frame.width, frame.height) != (width, height):
             frame = frame.reformat(width, height, interpolation="BICUBIC")
-        return Picture(frame, self.pixel_aspect, self.turns)
+        return Picture(frame, self.pixel_aspect, self.turns, self.converter)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -79,19 +91,11 @@ class Picture:
     def rgb(self) -> Pixels:
         return np.ascontiguousarray(np.rot90(self.frame.to_ndarray(format="rgb24"), self.turns))
 
-    @property
-    def bgr(self) -> Pixels:
-        """As OpenCV gives a frame."""
-        return np.ascontiguousarray(np.rot90(self.frame.to_ndarray(format="bgr24"), self.turns))
-
     @cached_property
-    def planes(self) -> list[Pixels]:
-        """The Y, U and V planes, the last two at half size. Most videos are decoded in this form."""
-        frame = self.frame if self.frame.format.name == "yuv420p" else self.frame.reformat(format="yuv420p")
-        planes = [
-            np.frombuffer(p, np.uint8).reshape(-1, p.line_size)[: p.height, : p.width] for p in frame.planes
-        ]
-        return [np.rot90(plane, self.turns) for plane in planes] if self.turns else planes
+    def bgr(self) -> Pixels:
+        """As OpenCV gives a frame. Embeddings and camera motion come from this form, as they do in a live loop."""
+        image = self.converter.reformat(self.frame, format="bgr24", threads=1).to_ndarray()
+        return np.ascontiguousarray(np.rot90(image, self.turns))
 
 
 def frames(path: str | Path) -> Iterator[Pixels]:
@@ -155,16 +159,22 @@ def opened(path: Path, done: Sized) -> Iterator[Any]:
             path.open("rb") as file,
             av.open(file, "r", options=LOCAL_ONLY) as video,
         ):
-            # OpenCV reads the first video stream. FFmpeg would draw any text file as a video of a terminal.
-            cover = av.stream.Disposition.attached_pic
-            stream = next((one for one in video.streams.video if not one.disposition & cover), None)
-            if stream is None or video.format.name == "tty":
-                raise InputError(f"{path}: it holds no video")
-            yield stream
+            yield first_video_of(video, path)
     except (av.FFmpegError, OSError) as error:
         count = len(done) - before
         cause = f"cut or corrupt after frame {count:,}" if count else "cut, corrupt or not a video or image"
         raise InputError(f"{path}: {cause} ({error.strerror})") from None
+
+
+def first_video_of(container: Any, name: object) -> Any:
+    """OpenCV reads the first video stream. FFmpeg would draw any text file as a video of a terminal."""
+    import av
+
+    cover = av.stream.Disposition.attached_pic
+    stream = next((one for one in container.streams.video if not one.disposition & cover), None)
+    if stream is None or container.format.name == "tty":
+        raise InputError(f"{name}: it holds no video")
+    return stream
 
 
 def decoded_file(path: Path, log: PlaybackLog, *, is_video: bool) -> Iterator[Picture]:
@@ -202,7 +212,7 @@ def _played(stream: Any, log: PlaybackLog) -> Iterator[Picture]:
     elapsed = 0.0
     for number, frame in enumerate(_video_frames(stream, log), 1):
         if number == 1:
-            first = Picture(frame, float(stream.sample_aspect_ratio or 1), _turns(frame))
+            first = Picture.first_of(stream, frame)
         if not is_raw:
             log.stamps.append(nan if frame.pts is None else frame.pts * tick)
         elif log.rates:

@@ -4,7 +4,6 @@ import numpy as np
 
 from vmtune.arrays import Floats, Pixels, Vectors
 from vmtune.errors import InputError
-from vmtune.footage.decoding import Picture
 from vmtune.footage.models import Network, optional
 from vmtune.footage.options import Reid
 
@@ -22,7 +21,7 @@ class OnnxEmbedder:
 
     def __init__(self, reid: Reid) -> None:
         self._network, self._image = Network(reid.model, reid.size), optional("PIL.Image")
-        self._batch, self._flip = self._network.batch or FREE_BATCH, reid.order == "bgr"
+        self._batch, self._flip = self._network.batch or FREE_BATCH, reid.order == "rgb"
         self._scale, self._offset = 1 / (255 * np.array(reid.std)), -np.divide(reid.mean, reid.std)
         self._waiting: list[Pixels] = []
         self._has_crop: list[bool] = []
@@ -30,11 +29,11 @@ class OnnxEmbedder:
         self._done = [self._embed([np.zeros((height, width, 3), np.uint8)])[:0]]
         self._network.announce()
 
-    def see(self, picture: Picture, boxes: Floats) -> None:
-        for left, top, right, bottom in pixel_bounds(boxes, picture.size):
+    def see(self, image: Pixels, boxes: Floats) -> None:
+        for left, top, right, bottom in pixel_bounds(boxes, (image.shape[1], image.shape[0])):
             self._has_crop.append(right > left and bottom > top)
             if self._has_crop[-1]:
-                crop = self._image.fromarray(picture.rgb[top:bottom, left:right])
+                crop = self._image.fromarray(image[top:bottom, left:right])
                 self._waiting.append(np.asarray(crop.resize(self._network.size, self._image.BILINEAR)))
             if len(self._waiting) == self._batch:
                 self._flush()

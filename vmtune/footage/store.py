@@ -18,7 +18,7 @@ from vmtune.footage.decoding import images_in
 from vmtune.formats.table import to_number
 from vmtune.outputs import replacing
 
-VERSION = 4
+VERSION = 5
 """Raise it when a stage's results change."""
 USUAL_GB = 20.0
 

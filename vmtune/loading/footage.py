@@ -122,7 +122,7 @@ def _stretch(one: Any, other: Any) -> float:
     return float(abs(across / down - 1))
 
 
-def _with_size(files: SceneFiles, footage: Footage) -> SceneFiles:
+def with_size(files: SceneFiles, footage: Footage) -> SceneFiles:
     stored, displayed = footage.sizes
     if not (files.size or files.detector) and stored != displayed:
         notice(
@@ -134,7 +134,7 @@ def _with_size(files: SceneFiles, footage: Footage) -> SceneFiles:
     return replace(files, size=files.size or stored)
 
 
-def _with_playback(parts: Parts, footage: Footage, playback: Playback) -> Parts:
+def with_playback(parts: Parts, footage: Footage, playback: Playback) -> Parts:
     """Add the footage's length and timing. A stated rate wins, and then the frames are evenly spaced."""
     for problem in playback.problems:
         doubt(f"{footage.path}: {problem}")
@@ -191,13 +191,13 @@ def with_footage(
     files: SceneFiles, footage: Footage, *, labels: bool, need_detections: bool, analyse: bool
 ) -> Parts:
     """Read the scene's files and its footage, which must be usable."""
-    files, detector = _with_size(files, footage), files.detector
+    files, detector = with_size(files, footage), files.detector
     found, truth = files.read(labels=labels, need_detections=need_detections and not detector)
     parts, is_partial = Parts(files, found, truth), (files.start, files.end, files.budget) != (None,) * 3
     if not detector and (found is None or not analyse):
         if files.length and (files.fps or footage.path.is_dir()):
             return parts
-        return _with_playback(parts, footage, footage.skim() if is_partial else footage.playback())
+        return with_playback(parts, footage, footage.skim() if is_partial else footage.playback())
     scale = scale_to(footage, files.size, found)
     model = footage.describe(detector) if detector else {}
     reid = source_of_embeddings(
@@ -205,10 +205,10 @@ def with_footage(
     )
     computed = None if reid.model in (GIVEN, JOINT, NO_REID) else reid
     with muted():
-        used = _with_playback(parts, footage, footage.skim()).used_frames() if is_partial else None
+        used = with_playback(parts, footage, footage.skim()).used_frames() if is_partial else None
     if detector:
         seen = footage.analyse(detector, computed, files.length, used, files.stride or 1)
-        found = _detected(seen.detections, scale, detector.model, model["names"])
+        found = detected_rows(seen.detections, scale, detector.model, model["names"])
         if files.length:
             found = found.where(found.frames <= files.length)
         by_frame = np.arange(len(found))
@@ -220,13 +220,13 @@ def with_footage(
         if used is not None:
             found = found.where(seen.frames[frame_indices(found).clip(None, len(seen.frames) - 1)])
             by_frame = np.argsort(found.frames, kind="stable")
-    parts = _with_playback(Parts(files, found, truth), footage, seen.playback)
+    parts = with_playback(Parts(files, found, truth), footage, seen.playback)
     if seen.embeddings:
         found = replace(found, embeddings=joined_unit_vectors(seen.embeddings, by_frame, reid.model))
     record = files.given_embedder() if reid.model == GIVEN else reid.record()
     if detector and reid.model == JOINT:
         record["digest"] = detector.record()["digest"]
-    motion = _in_scene(seen.camera_motion, footage.sizes.stored, scale, parts.files.length)
+    motion = in_scene(seen.camera_motion, footage.sizes.stored, scale, parts.files.length)
     return _settled(parts._replace(found=found, camera_motion=motion, embedder=record))
 
 
@@ -248,7 +248,7 @@ def _settled(parts: Parts) -> Parts:
     return parts._replace(embedder=parts.embedder or parts.files.given_embedder())
 
 
-def _detected(table: Any, scale: Floats, model: str, names: list[str]) -> Rows:
+def detected_rows(table: Any, scale: Floats, model: str, names: list[str]) -> Rows:
     return Rows(
         origin=model,
         place=lambda _: model,
@@ -263,12 +263,10 @@ def _detected(table: Any, scale: Floats, model: str, names: list[str]) -> Rows:
     )
 
 
-def _in_scene(motion: Floats, size: tuple[int, int], scale: Floats, length: Any) -> Floats:
+def in_scene(motion: Floats, size: tuple[int, int], scale: Floats, length: Any) -> Floats:
     """Return the camera's motion in the boxes' pixels, for the scene's frames."""
+    from vmtune.footage.camera import in_box_pixels
+
     whole = np.tile(np.eye(2, 3), (length, 1, 1))
     whole[: len(motion)] = motion[:length]
-    whole[:, :, 2] /= scale
-    if scale[0] != scale[1]:  # a stretched turn is no similarity, so keep the one that is right at the centre
-        turns, centre = whole[:, :, :2], np.divide(size, 2)
-        whole[:, :, 2] += turns @ centre / scale - turns @ (centre / scale)
-    return whole
+    return in_box_pixels(whole, size, scale)
