@@ -7,6 +7,7 @@ from .api.strides import strides as strides
 from .api.study import study as study
 from .api.trust import trust as trust
 from .api.tune import tune as tune
+from .api.ultralytics import for_ultralytics as for_ultralytics
 from .configs import make_tracker as make_tracker
 from .configs import read_config as read_config
 from .errors import InputError as InputError

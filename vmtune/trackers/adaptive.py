@@ -1,14 +1,14 @@
 """The tracker that calibrates itself. `vmtune.linking` does the work."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated, Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BeforeValidator, Field
 
 from vmtune.arrays import NONE
@@ -25,14 +25,16 @@ from vmtune.linking.engine import (
     Policy,
     log_odds_of,
 )
-from vmtune.linking.hindsight.history import LONGEST_DELAY
+from vmtune.linking.hindsight.history import LONGEST_DELAY, History
 from vmtune.linking.network import Networks, fitted_networks
+from vmtune.linking.state import State
 from vmtune.linking.teaching import learn_conventions
 from vmtune.scene import Scene, Tracks
 from vmtune.scene.boxes import number_as_shown
 from vmtune.scene.stepping import stepped
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.core.live import (
+    Arrays,
     Live,
     Shown,
     check_dimensions,
@@ -41,6 +43,7 @@ from vmtune.trackers.core.live import (
     checked_frame,
     checked_motion,
     checked_vectors,
+    fill,
 )
 from vmtune.trackers.core.tracker import Tracker
 from vmtune.trackers.ranges import Search, Share
@@ -166,9 +169,12 @@ class AdaptiveEngine:
 
 
 class LiveAdaptive(Live):
+    names_detections = True
+
     def __init__(self, linker: Linker) -> None:
         self._linker, self.delay, self._rows, self._is_over = linker, linker.delay, 0, False
         self._first_rows = deque([0] * self.delay)
+        self._has_classes = False
 
     def update(
         self,
@@ -198,6 +204,7 @@ class LiveAdaptive(Live):
         )
         self._first_rows.append(self._rows)
         self._rows += count
+        self._has_classes |= classes is not None and count > 0
         return self._shown(linked, slice(None))
 
     def flush(self) -> list[Shown]:
@@ -206,6 +213,41 @@ class LiveAdaptive(Live):
         self._is_over, linked = True, self._linker.flush()
         return [self._shown(linked, slice(*rows)) for rows in pairwise(linked.start)]
 
+    def saved(self) -> Arrays:
+        if self._is_over:
+            raise InputError("flush() has ended this stream, so nothing is left to save: save it before that")
+        return self._arrays() | {
+            "first_rows": np.array([*self._first_rows, self._rows]),
+            "has_classes": np.array(self._has_classes),
+        }
+
+    def restore(self, saved: Arrays) -> None:
+        linker, (room, _, dimensions) = self._linker, saved["state.looks"].shape
+        linker.state = State.empty(room, dimensions)
+        rows, ring_dimensions = saved["history.looks"].shape
+        linker.history = History.empty(
+            linker.history.lags, rows, len(saved["history.tail_runs"]), ring_dimensions
+        )
+        for name, array in self._arrays().items():
+            fill(array, saved[name])
+        *first_rows, self._rows = saved["first_rows"].tolist()
+        self._first_rows, self._has_classes = deque(first_rows), bool(saved["has_classes"])
+
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        return dict([*_leaves("state", self._linker.state), *_leaves("history", self._linker.history)])
+
     def _shown(self, linked: Linked, rows: slice) -> Shown:
         detections = np.where(linked.is_seen[rows], linked.source[rows] - self._first_rows.popleft(), NONE)
-        return Shown(linked.ids[rows].copy(), linked.boxes[rows].copy(), detections)
+        shown = Shown(linked.ids[rows].copy(), linked.boxes[rows].copy(), detections)
+        if self._has_classes:
+            shown.classes = linked.classes[rows].copy()
+        return shown
+
+
+def _leaves(name: str, part: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    """The arrays in nested named tuples, each under its path."""
+    if isinstance(part, np.ndarray):
+        yield name, part
+        return
+    for field, inner in part._asdict().items():
+        yield from _leaves(f"{name}.{field}", inner)

@@ -1,32 +1,45 @@
 """Frame-by-frame tracking, in memory that does not grow with the stream."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from vmtune.arrays import NONE, Floats, Ints, Records, Vectors
+from vmtune.arrays import NONE, Floats, Ints, Pixels, Records, Vectors
 from vmtune.errors import InputError, doubt
 from vmtune.kernels.jit import kernel
 from vmtune.trackers.core.state import ClipArrays, Kernel, Memory, State
 
 SPARE_DETECTIONS = 4096
 BAD_BOXES = "boxes must be rows of left, top, width and height, finite and with an area"
+CANNOT_SAVE = "this tracker keeps its state in objects of its own, which cannot be saved or restored"
+
+type Arrays = Mapping[str, NDArray[Any]]
 
 
-class Shown(NamedTuple):
-    """The tracks that a tracker reports in one frame."""
-
+class _ShownRows(NamedTuple):
     ids: Ints
     boxes: Floats
     detections: Ints
     """For each track, its row in the frame's input, or -1 where its box is a prediction or that is unknown."""
 
 
+class Shown(_ShownRows):
+    """The tracks that a tracker reports in one frame."""
+
+    classes: Ints | None = None
+    """The class in which each is tracked, where classes were given and the tracker tells."""
+
+
 class Live(ABC):
     delay = 0
+    names_detections = False
+    """Whether -1 in `Shown.detections` always means a predicted box."""
+
+    def look_at(self, image: Pixels) -> None:  # noqa: B027 (most trackers need no pixels)
+        """Take the BGR image of the frame that the next `update` is for. The caller may then overwrite it."""
 
     @abstractmethod
     def update(
@@ -42,9 +55,26 @@ class Live(ABC):
     def flush(self) -> list[Shown]:
         return []
 
+    def saved(self) -> Arrays:
+        """Give all that the tracker remembers, as plain arrays."""
+        raise InputError(CANNOT_SAVE)
+
+    def restore(self, saved: Arrays) -> None:
+        """Take up those arrays, in place of a first frame. Ones that do not fit raise KeyError or ValueError."""
+        raise InputError(CANNOT_SAVE)
+
+
+def fill(array: NDArray[Any], saved: NDArray[Any]) -> None:
+    """Kernels check no bounds, and compile anew for a type that only looks the same, so saved arrays are copied."""
+    if (array.dtype, array.shape) != (saved.dtype, saved.shape):
+        raise ValueError("an array has another type or shape")
+    array[...] = saved
+
 
 class LiveTracker(Live):
     """It copies each frame behind the detections that tracks still refer to, and runs the kernel on it."""
+
+    names_detections = True
 
     def __init__(
         self,
@@ -58,7 +88,7 @@ class LiveTracker(Live):
         self._run, self._settings, self._memory, self._filtered = run, settings, memory, filtered_clip
         self._state = State.empty(memory, frames=1, detections=0, widest=0, tracks=0, shown=0, features=0)
         self._clip = _empty_clip(0, 0)
-        self._used = 0
+        self._used, self._has_classes = 0, False
 
     def update(
         self,
@@ -79,6 +109,7 @@ class LiveTracker(Live):
         _take_in(boxes, scores, first, clip.start, clip.boxes, clip.scores, clip.classes, state.tally)
         if classes is not None and count:
             clip.classes[first : first + count] = checked_classes(classes, count)
+            self._has_classes = True
         if vectors is not None:
             clip.vectors[first : first + count] = vectors
         if camera_motion is not None:
@@ -87,16 +118,49 @@ class LiveTracker(Live):
         elif self._follows_camera and first and not self._has_warned:
             self._has_warned = True
             doubt(
-                "follow_camera is on, but update() is given no camera_motion, so the camera is taken to be still"
+                "follow_camera is on, but update() is given no camera_motion or frame, "
+                "so the camera is taken to be still"
             )
         self._used = first + count
 
         clip = self._filtered(clip)
         while not self._run(state, clip, self._settings, 0):
             state = self._state = state.grown(detections=len(clip.boxes), widest=len(state.free))
-        return Shown(
+        shown = Shown(
             *_give_out(state.shown_start, state.shown_identity, state.shown_boxes, state.shown_source, first)
         )
+        if self._has_classes:
+            shown.classes = state.shown_class[: len(shown.ids)].copy()
+        return shown
+
+    def saved(self) -> Arrays:
+        self._make_room(0, self._clip.vectors.shape[1])
+        return self._lasting() | {"has_classes": np.array(self._has_classes)}
+
+    def restore(self, saved: Arrays) -> None:
+        (self._used, dimensions), self._has_classes = saved["vectors"].shape, bool(saved["has_classes"])
+        size = 2 * self._used + SPARE_DETECTIONS
+        self._clip = _empty_clip(size, dimensions)
+        fill(self._state.tally, saved["tally"])
+        appearances = np.empty((0, dimensions * self._memory.averages), np.float32)
+        self._state = self._state._replace(appearances=appearances).grown(detections=size, widest=0)
+        for name, array in self._lasting().items():
+            fill(array, saved[name])
+
+    def _lasting(self) -> dict[str, NDArray[Any]]:
+        """Views of what one frame leaves for the next. All else is scratch."""
+        state, clip, tally, used = self._state, self._clip, self._state.tally[0], slice(self._used)
+        return {
+            "tally": state.tally,
+            "tracks": state.tracks[: tally["live"]],
+            "appearances": state.appearances[: tally["live"]],
+            "objects": state.objects[: tally["objects"]],
+            "earlier": state.earlier[used],
+            "taken_at": state.taken_at[used],
+            "boxes": clip.boxes[used],
+            "scores": clip.scores[used],
+            "vectors": clip.vectors[used],
+        }
 
     def _unit_vectors(self, embeddings: ArrayLike | None, count: int) -> Vectors:
         vectors = unit_vectors(embeddings, count)
@@ -216,6 +280,8 @@ def check_dimensions(vectors: Vectors, known: int) -> None:
 
 
 def unit_vectors(embeddings: ArrayLike | None, count: int) -> Vectors:
+    if embeddings is None and count:
+        raise InputError("this tracker needs embeddings: give update() the image with frame=, or embeddings=")
     vectors = checked_vectors(embeddings, count)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)
 

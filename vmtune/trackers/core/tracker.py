@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from vmtune.arrays import NONE
 from vmtune.errors import InputError, notice, unknown
+from vmtune.footage import Reid
 from vmtune.records import validated
 from vmtune.scene import Scene, Tracks
 from vmtune.scene.profile import Profile
@@ -75,15 +76,20 @@ class Tracker(BaseModel):
         rows = np.append(np.flatnonzero(kept), NONE)
         return replace(tracks, source=None if tracks.source is None else rows[tracks.source])
 
-    def live(self, *, fps: float | None = None, size: tuple[int, int] | None = None) -> Stream:
+    def live(
+        self, *, fps: float | None = None, size: tuple[int, int] | None = None, reid: str | Reid | None = None
+    ) -> Stream:
         """Start tracking frame by frame.
 
         Args:
             fps: The stream's frame rate, where it may differ from the one that the settings were tuned for.
-            size: The same for the image's width and height.
+            size: The width and height of the image that the boxes are in. Default: that of the first frame.
+            reid: What makes embeddings from the frames: `colour`, `none` or an ONNX model. Default: the one
+                that the settings were tuned with, or `colour`.
 
         Returns:
-            An object whose `update(boxes, scores)` takes each frame in turn, and whose `flush()` ends the stream.
+            An object whose `update(detections, frame=image)` or `update(boxes, scores)` takes each frame in turn,
+            and whose `flush()` ends the stream.
 
         Example:
             >>> live = vmtune.read_config("run/best.yaml").live()
@@ -91,10 +97,7 @@ class Tracker(BaseModel):
         """
         self.added_steps.refuse_looking_ahead()
         now = validated(Conditions, {"fps": () if fps is None else fps, "sizes": (size,) if size else ()})
-        rates = now.fps or (self.tuned_for.fps if self.tuned_for else ())
-        converted = self.converted_to(now)
-        live = converted.make_engine().live(rates[0] if len(rates) == 1 else None)
-        return Stream(live, self.tuned_for, reads_scores=converted.reads_scores)
+        return Stream(self, now, Reid(reid) if isinstance(reid, str) else reid)
 
     def converted_to(self, now: Conditions) -> Self:
         """Return the settings that mean on such footage what these meant where they were tuned."""
