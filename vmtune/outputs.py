@@ -1,14 +1,14 @@
 """The one rule for what a command may write, and the one way of writing it.
 
 An input is never replaced. A scene's own files, and any file that is not an earlier output of the same
-kind, are replaced only with `force`. Every write is atomic.
+kind, are replaced only with `force`. Every write is atomic, but for a stream's.
 """
 
 import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +45,19 @@ class Output:
         """Give a temporary path to write to, which then takes the file's place."""
         with replacing(self.path) as partial:
             yield partial
+        self._keep_receipt()
+
+    @contextmanager
+    def appending(self) -> Iterator[Callable[[str], None]]:
+        """Empty the file, and give a function that adds text to it at once. It is for a stream, which may not end."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with _naming(self.path), self.path.open("w", encoding="utf-8", newline="") as file:
+                yield lambda text: print(text, end="", file=file, flush=True)
+        finally:
+            self._keep_receipt()
+
+    def _keep_receipt(self) -> None:
         # Most formats have no room for a mark, so the cache remembers which files are outputs.
         if self.path.is_file() and (receipt := _receipt(self.path)):
             with suppress(OSError):

@@ -6,7 +6,7 @@ from vmtune.configs.choosing import choose_tracker, default_tracker
 from vmtune.configs.scenes import source_for
 from vmtune.errors import doubt
 from vmtune.loading.sources import SceneSource, load, one_source
-from vmtune.scene import Tracks
+from vmtune.scene import Scene, Tracks
 from vmtune.scene.checks import lack_of_overlap
 from vmtune.scene.profile import Profile
 from vmtune.trackers import BotSort, Tracker
@@ -38,19 +38,28 @@ def track(
     """
     chosen = choose_tracker(tracker, config, target=target, allow_code=allow_code) or default_tracker()
     loaded = load(source_for(chosen, one_source(scene)), labels=False, analyse=uses_footage(chosen))
-    if chosen.follows_camera and loaded.camera_motion is None:
-        doubt(f"follow_camera is on, but {loaded.name} has no footage, so its camera is taken to be still")
-    if chosen.needs_overlap and (problem := lack_of_overlap(loaded)):
-        doubt(f"{loaded.name}: {problem}")
-    if not chosen.given_values():
-        chosen = chosen.fitted_to(Profile.of(loaded))
-    tracks, scores = chosen.track(loaded), loaded.detections.scores
-    if len(scores) and not len(tracks):
-        settings = "".join(f"; {name} is {getattr(chosen, name):.4g}" for name in chosen.score_settings())
-        doubt(
-            f"{chosen.name} tracks nothing in {loaded.name}, where the highest score is {scores.max():.4g}{settings}"
-        )
+    chosen = ready_for(chosen, loaded)
+    tracks = chosen.track(loaded)
+    if not len(tracks):
+        doubt_no_tracks(chosen, loaded)
     return tracks
+
+
+def ready_for(tracker: Tracker, scene: Scene, profile: Profile | None = None) -> Tracker:
+    """Say what the scene lacks, and fit a tracker without settings to it."""
+    if tracker.follows_camera and scene.camera_motion is None:
+        doubt(f"follow_camera is on, but {scene.name} has no footage, so its camera is taken to be still")
+    if tracker.needs_overlap and (problem := lack_of_overlap(scene)):
+        doubt(f"{scene.name}: {problem}")
+    return tracker if tracker.given_values() else tracker.fitted_to(profile or Profile.of(scene))
+
+
+def doubt_no_tracks(tracker: Tracker, scene: Scene) -> None:
+    if len(scores := scene.detections.scores):
+        settings = "".join(f"; {name} is {getattr(tracker, name):.4g}" for name in tracker.score_settings())
+        doubt(
+            f"{tracker.name} tracks nothing in {scene.name}, where the highest score is {scores.max():.4g}{settings}"
+        )
 
 
 def uses_footage(tracker: Tracker) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,7 +32,8 @@ def class_file_of(path: Path) -> Path:
     return target.with_name(target.name + SUFFIX)
 
 
-def class_file_text(scheme: Scheme, boxes: bytes) -> str:
+def class_file_text(scheme: Scheme, boxes: Iterable[bytes]) -> str:
+    """`boxes` is the content of the box file, in any parts."""
     content = _ClassFile(
         names=dict(scheme.names),
         scored=scheme.scored,
@@ -47,7 +49,7 @@ def read_class_file(path: Path, boxes: bytes) -> Scheme | None:
     if not (own := class_file_of(path)).is_file():
         return None
     content = _parse(own)
-    if content.sha256 not in (None, _digest(boxes)):
+    if content.sha256 not in (None, _digest([boxes])):
         notice(
             f"{own} is left out, since {path.name} has changed; if its names still hold, delete its sha256"
         )
@@ -69,6 +71,9 @@ def _parse(path: Path) -> _ClassFile:
         raise InputError(f'{path}: a class file has the form {{"names": {{"0": "person"}}}}') from None
 
 
-def _digest(boxes: bytes) -> str:
+def _digest(boxes: Iterable[bytes]) -> str:
     """Line ends do not count, since git changes them on Windows."""
-    return hashlib.sha256(boxes.replace(b"\r", b"")).hexdigest()
+    digest = hashlib.sha256()
+    for part in boxes:
+        digest.update(part.replace(b"\r", b""))
+    return digest.hexdigest()

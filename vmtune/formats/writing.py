@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vmtune.arrays import Vectors
+from vmtune.arrays import Floats, Ints, Vectors
 from vmtune.errors import notice
 from vmtune.formats.class_files import class_file_of, class_file_text, is_generated
 from vmtune.formats.classes import MOT17, Scheme
@@ -51,23 +51,40 @@ def write_boxes(boxes: Detections | Tracks, output: Output, scheme: Scheme | Non
         lines = track_lines(boxes) if isinstance(boxes, Tracks) else detection_lines(boxes)
         has_class_file = boxes.classes is not None and bool(boxes.class_names)
     output.write_text(lines)
+    write_class_file(output, (scheme or Scheme(boxes.class_names)) if has_class_file else None)
+
+
+def write_class_file(output: Output, scheme: Scheme | None) -> None:
+    """Name the classes of the boxes that were written, or remove the names of earlier ones."""
     if not output.path.is_file():  # nothing can lie beside a pipe
         return
     names = class_file_of(output.path)
-    if has_class_file:
-        text = class_file_text(scheme or Scheme(boxes.class_names), output.path.read_bytes())
-        Output(names, ("class names",)).write_text([text])
-    else:
+    if scheme is None:
         names.unlink(missing_ok=True)
+        return
+    with output.path.open("rb") as lines:
+        Output(names, ("class names",)).write_text([class_file_text(scheme, lines)])
 
 
 def track_lines(tracks: Tracks) -> Iterable[str]:
-    return _lines(tracks, tracks.ids[tracks.identity].tolist(), (f"1,{end}" for end in _class_fields(tracks)))
+    frames, ids = (tracks.frames + 1).tolist(), tracks.ids[tracks.identity]
+    return lines_of_tracks(frames, ids, tracks.boxes, tracks.classes, is_one_class=_is_one_class(tracks))
+
+
+def lines_of_tracks(
+    frames: Iterable[int], ids: Ints, boxes: Floats, classes: Ints | None, *, is_one_class: bool
+) -> Iterable[str]:
+    """Frames count from 1. `is_one_class` is true of the whole file, of which these may be a part."""
+    return _lines(frames, ids.tolist(), boxes, (f"1,{end}" for end in _class_fields(classes, is_one_class)))
 
 
 def detection_lines(detections: Detections) -> Iterable[str]:
-    ends = map("{},{}".format, detections.scores.tolist(), _class_fields(detections))
-    return _lines(detections, repeat(-1), ends)
+    ends = map(
+        "{},{}".format,
+        detections.scores.tolist(),
+        _class_fields(detections.classes, _is_one_class(detections)),
+    )
+    return _lines((detections.frames + 1).tolist(), repeat(-1), detections.boxes, ends)
 
 
 def label_lines(labels: Labels) -> Iterable[str]:
@@ -80,7 +97,7 @@ def label_lines(labels: Labels) -> Iterable[str]:
     if objects.classes is not None and _has_own_classes(objects):
         # TrackEval scores only class 1 in column 8, so the source's classes go where it does not look.
         ends = (f"{end},{number}" for end, number in zip(ends, objects.classes.tolist()))
-    return _lines(objects, objects.ids[objects.identity].tolist(), ends)
+    return _lines((objects.frames + 1).tolist(), objects.ids[objects.identity].tolist(), objects.boxes, ends)
 
 
 def _has_own_classes(labels: Labels) -> bool:
@@ -116,12 +133,16 @@ def write_scene(scene: Scene, folder: Path, *, inputs: Sequence[Path] = (), forc
     information.write_text([f"[Sequence]\nframeRate={scene.fps}\nseqLength={scene.length}\n{size}"])
 
 
-def _class_fields(rows: Boxes) -> Iterable[str]:
-    if rows.classes is None or not len(rows):
+def _is_one_class(rows: Boxes) -> bool:
+    return rows.classes is None or not len(rows) or not np.ptp(rows.classes)
+
+
+def _class_fields(classes: Ints | None, is_one_class: bool) -> Iterable[str]:
+    if classes is None:
         return repeat("-1,-1,-1")
     # TrackEval refuses a class above 1 in column 8, so a lone class goes where it does not look.
-    return map(("{},-1,-1" if np.ptp(rows.classes) else "-1,-1,{}").format, rows.classes.tolist())
+    return map(("-1,-1,{}" if is_one_class else "{},-1,-1").format, classes.tolist())
 
 
-def _lines(rows: Boxes, ids: Iterable[int], ends: Iterable[str]) -> Iterable[str]:
-    return map("{},{},{},{},{},{},{}\n".format, (rows.frames + 1).tolist(), ids, *rows.boxes.T.tolist(), ends)
+def _lines(frames: Iterable[int], ids: Iterable[int], boxes: Floats, ends: Iterable[str]) -> Iterable[str]:
+    return map("{},{},{},{},{},{},{}\n".format, frames, ids, *boxes.T.tolist(), ends)

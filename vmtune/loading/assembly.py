@@ -63,7 +63,7 @@ class SceneFacts:
 
     def rows(self, source: BoxSource, kind: Kind, beside: Rows | None = None) -> Rows:
         """Times in place of frames count as those of the rows `beside` them do."""
-        self._refuse_nonsense()
+        self.refuse_nonsense()
         reading = dict(zip(Kind, (self.detection_reading, self.label_reading, self.track_reading)))[kind]
         mot20 = self.name.upper().startswith("MOT20")
         rows = read_rows(source, kind, reading, size=self.size, annotations=self.annotations, mot20=mot20)
@@ -203,7 +203,7 @@ class SceneFacts:
             )
         return replace(scene, merged_classes=groups)
 
-    def _refuse_nonsense(self) -> None:
+    def refuse_nonsense(self) -> None:
         if self.size is not None and len(self.size) != 2:
             raise InputError(f"{self.name}: the size must be a width and a height")
         width, height = self.size or (None, None)
