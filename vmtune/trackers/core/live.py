@@ -198,8 +198,8 @@ def _empty_clip(size: int, dimensions: int) -> ClipArrays:
     vectors, no_memo = np.empty((size, dimensions), np.float32), np.empty((size, 0), np.float32)
     return ClipArrays(
         np.zeros(2, np.int64),
-        np.empty((size, 4)),
-        np.zeros(size),  # a filter may cast every score, used or not
+        np.zeros((size, 4)),  # a filter may cast every box and score, used or not
+        np.zeros(size),
         np.empty(size, np.int64),
         vectors,
         no_memo,
