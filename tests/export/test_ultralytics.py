@@ -27,7 +27,7 @@ def test_a_warped_filter_equals_filterpy(monkeypatch):
     monkeypatch.setattr(Library, "installed_version", lambda self: None)
     random, count = np.random.default_rng(0), 12
     warps = np.eye(2, 3) + random.normal(0, [0.02, 0.02, 1], (count, 2, 3))
-    measured = [100, 100, 50, 120] + random.normal(0, 2, (count, 4))
+    measured = random.normal([100, 100, 50, 120], 2, (count, 4))
     rows = np.column_stack([np.arange(count) + 1, np.full(count, -1), measured, np.full(count, 0.75)])
     rows[:, 2:4] -= measured[:, 2:] / 2
     oracle, states = KalmanFilter(8, 4), [measured[0]]

@@ -8,6 +8,7 @@ import pytest
 import vmtune
 from studies.parity import both_ways
 from tests.libraries.test_direct import installed
+from vmtune.loading import find_scenes
 from vmtune.targets import warps
 from vmtune.targets.replay import images_of, takes_model_track
 
@@ -65,7 +66,7 @@ def test_warps_are_estimated_once_for_all_trials_folds_and_runs(panned, monkeypa
 
 
 def test_strided_warps_span_the_skipped_frames(panned):
-    scene = vmtune.load_scene(vmtune.SceneFiles.find(panned, stride=2), analyse=False)
+    scene = vmtune.load_scene(replace(find_scenes([panned])[0], stride=2), analyse=False)
     (found,) = installed("botsort", "trackers").changed(enable_cmc=True).prepared(scene).warps.values()
     np.testing.assert_allclose(found[:5, 0, 2], [0, 0, 28, 0, 28], atol=1.5)
 

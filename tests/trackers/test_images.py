@@ -119,6 +119,8 @@ def test_single_object_clips_are_followed_from_their_first_box(reader, files, ca
     assert (alone.split, alone.best.shift) == ("none", 0)
     assert alone.tuned.score > 90 > 45 > alone.baseline.score
     assert reader.usual_timeout == 600
-    other = replace(filmed(files, [1], "other").clip(0, 50), footage=camera_file(files / "other.mp4", range(FRAMES + 1)))
+    other = replace(
+        filmed(files, [1], "other").clip(0, 50), footage=camera_file(files / "other.mp4", range(FRAMES + 1))
+    )
     both = vmtune.tune([filmed(files, [0]), other], **options)
     assert both.held_out.interval[0] > 40

@@ -37,6 +37,15 @@ class TrackerChoice:
             raise InputError(f"{chosen.target} has no offline steps to export: leave out --offline")
         return TrackerChoice(options, chosen, start)
 
+    def prepared(self, scene: Scene) -> Scene:
+        """Only libraries' trackers need anything more from the footage."""
+        if self.baseline and self.baseline.target:
+            is_auto = self.options.tracker == AUTO
+            trackers = candidate_trackers(self.baseline, has_embeddings=True) if is_auto else [self.baseline]
+            for tracker in self.options.limits.applied_to(trackers):
+                scene = tracker.prepared(scene)
+        return scene
+
     def check_stride(self, scene: Scene) -> None:
         """A run has one frame rate for its ranges and its configs."""
         if self.options.tracker == AUTO and self.baseline and self.baseline.as_seen(scene) is not scene:

@@ -14,6 +14,7 @@ from vmtune.runs.planning import Plan, plan_run
 from vmtune.runs.remedies import limits_of
 from vmtune.runs.result import Compared
 from vmtune.runs.searches import search, stored_study
+from vmtune.runs.switching import switch_gain
 from vmtune.runs.tuning import Tuning
 from vmtune.search.deadline import Deadline
 from vmtune.search.front import pareto_front
@@ -143,7 +144,7 @@ def _result(
     )
 
     def deployable(tracker: Tracker) -> Tracker:
-        has_embedder = tracker.needs_embeddings or tracker.gains_from_footage
+        has_embedder = tracker.needs_embeddings or tracker.gains_from_footage or tracker.uses_reid
         own = {"embedder": embedder if has_embedder else None, "boxes": float("inf")}
         return tracker.pinned().changed(tuned_for=conditions.model_copy(update=own))
 
@@ -162,6 +163,8 @@ def _result(
         held_out=validation.held_out,
         best=deployable(recommendation.tracker),
         limits=limits_of(plan, recommendation.tracker),
+        caveats=plan.caveats,
+        switch_gain=switch_gain(validation, recommendation),
         baseline=scored(validation.baseline_trial, score=overall.baseline),
         tuned=scored(validation.picks[-1], score=overall.tuned),
         gain_range=overall.gain_range,

@@ -45,6 +45,7 @@ class Plan:
     """It is the first candidate, or the usual defaults where the user has named nothing to keep."""
     candidates: list[Tracker]
     """Their defaults are fitted to the scenes."""
+    caveats: list[str]
     videos: list[Video]
     split: str
     folds: list[Fold]
@@ -94,7 +95,7 @@ def plan_run(
     goal = options.goal(labelled=not unlabelled)
     if not any(own.needs_events and own.needs_labels for own in goal.reported):  # stretches would cut tallies
         sources = [with_usual_budget(own) if index in names else own for index, own in enumerate(sources)]
-    scorer = Scorer(sources, goal, workers, events, references)
+    scorer = Scorer(sources, goal, workers, events, references, asked.prepared)
     broken: dict[str, str] = {}
     scenes = [*_summaries(scorer, names, asked, broken)]
     scorer.long_gaps = {scene.whole.scene: scene.occupancy.long_gaps for scene in scenes}
@@ -120,6 +121,8 @@ def plan_run(
     for summary in scenes if all(own.needs_overlap for own in candidates) else ():
         if problem := lack_of_overlap(scorer.scene(summary.whole.scene)):
             doubt(f"{summary.input.name}: {problem}")
+    for caveat in (caveats := _caveats(candidates, scorer, scenes)):
+        notice(caveat)
     _refuse_leak(options, scenes)
     options = options.for_trackers(candidates)
     header = RunHeader(
@@ -137,6 +140,7 @@ def plan_run(
         broken,
         baseline,
         candidates,
+        caveats,
         videos,
         *_folds(videos, options, scorer),
     )
@@ -146,6 +150,13 @@ def _calibrated(tracker: Tracker, scorer: Scorer, whole: Clip, asked: TrackerCho
     """A baseline with a calibration stays as the user runs it, unless it comes from another site."""
     is_kept = "calibration" in tracker.learned_values() and asked.baseline is not asked.start
     return tracker if is_kept or not tracker.learned else tracker.calibrated_on(scorer.cut(whole))
+
+
+def _caveats(candidates: list[Tracker], scorer: Scorer, scenes: list[SceneSummary]) -> list[str]:
+    loaded = (scorer.scene(summary.whole.scene) for summary in scenes)
+    return [
+        *dict.fromkeys(line for scene in loaded for tracker in candidates for line in tracker.caveats(scene))
+    ]
 
 
 def _function_digests(goal: Goal, baseline: list[ClipCounts]) -> dict[str, str]:

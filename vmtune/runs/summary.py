@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from vmtune.objectives.registry import stored_measure
 from vmtune.runs.result import Result
 from vmtune.tables import FigureTable
+from vmtune.targets import LIBRARIES
 from vmtune.trackers import Tracker
 from vmtune.trackers.ranges import WAITS, Seconds
 from vmtune.validation.fleet import Camera
@@ -127,6 +128,18 @@ class Summary:
         return [
             f"About {times} times this footage ({minutes} min) would settle whether it helps in the long run."
         ]
+
+    def switch(self) -> list[str]:
+        """A sentence and, where `adaptive` would gain, the Python that uses it."""
+        result, gain = self.result, self.result.switch_gain
+        if gain is None or result.best.target is None:
+            return []
+        found = f"{gain:+.1f} {self.title}{' (an estimate)' * result.estimated} over these settings"
+        if gain <= 0:
+            return [f"Switching to vmtune's adaptive would not help: {found}."]
+        rates = result.best.tuned_for.fps if result.best.tuned_for else ()
+        line = LIBRARIES[result.best.target].switching_line(f"fps={rates[0]:g}" if len(rates) == 1 else "")
+        return [f"Switching to vmtune's adaptive would gain {found}. In your loop:", line]
 
     def problems(self) -> list[str]:
         return [f"Problem with {name}: {reason}" for name, reason in self.result.broken.items()]

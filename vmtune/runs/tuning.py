@@ -85,6 +85,6 @@ class Tuning(Result):
     def _repr_html_(self) -> str:
         summary = Summary(self)
         return (
-            "".join(f"<p>{escape(line)}</p>" for line in summary.conclusion())
+            "".join(f"<p>{escape(line)}</p>" for line in (*summary.conclusion(), *summary.switch()))
             + summary.settings_table().html()
         )

@@ -50,7 +50,10 @@ class Scorer:
         workers: Workers,
         events: EventFiles,
         references: dict[Clip, Any] | None = None,
+        prepared: Callable[[Scene], Scene] = lambda scene: scene,
     ) -> None:
+        """`prepared` adds to a scene what the run's trackers need from its footage."""
+        self._with_extras = prepared
         self.sources, self.goal, self.workers, self.events = sources, goal, workers, events
         self.references = {} if references is None else references
         self.needs_labels = any(measure.needs_labels for measure in goal.reported)
@@ -138,7 +141,7 @@ class Scorer:
         return Batch(self.workers, futures)
 
     def _load(self, source: SceneFiles | Scene) -> Scene:
-        scene = with_main_classes(load(source, labels=self.needs_labels))
+        scene = self._with_extras(with_main_classes(load(source, labels=self.needs_labels)))
         if not self.needs_events:
             return scene
         return self.events.found_for(source).attach(scene, with_truth=self.needs_labels)

@@ -14,7 +14,7 @@ from vmtune.scene.stepping import restored, stepped
 from vmtune.targets.libraries import ultralytics
 from vmtune.targets.model_track import model_track
 from vmtune.targets.running import LibraryEngine, Running, one_line
-from vmtune.targets.surroundings import has_reid
+from vmtune.targets.surroundings import has_reid, inside
 from vmtune.targets.tracker import TargetTracker
 
 UNMASKED = (None, "sparseOptFlow", "ecc")
@@ -29,7 +29,7 @@ def library_tracks(tracker: TargetTracker, config: Path, scene: Scene) -> Tracks
         if takes_model_track(tracker, scene):
             conf = ultralytics.needed_conf(tracker.parameter_values())
             return tracks_of(model_track(scene, images_of(scene, is_read=tracker.compensates), config, conf))
-        return tracker.make_engine().inside(tracks_of(_driven(tracker, config, scene)), scene.size)
+        return inside(tracks_of(_driven(tracker, config, scene)), tracker.make_engine().cut_size(scene.size))
     except Exception as error:
         raise InputError(
             f"{tracker.target} could not replay {config} on {scene.name}: {one_line(error)}"

@@ -46,6 +46,10 @@ def clipped(boxes: Floats, width: int, height: int) -> Floats:
     return inside
 
 
+def inside[Rows: Boxes](rows: Rows, size: tuple[int, int] | None) -> Rows:
+    return rows if size is None else replace(rows, boxes=clipped(rows.boxes, *size))
+
+
 @dataclass(frozen=True)
 class Surroundings:
     library: Library
@@ -64,7 +68,7 @@ class Surroundings:
             motion = with_warps(scene, self.library, self.name, self.values).warps.get(
                 warps, scene.camera_motion
             )
-            known[key] = replace(scene, detections=self.inside(scene.detections, size), camera_motion=motion)
+            known[key] = replace(scene, detections=inside(scene.detections, size), camera_motion=motion)
         return known[key]
 
     def engine(self, *, has_reid: bool) -> Engine:
@@ -73,12 +77,8 @@ class Surroundings:
     def cut_size(self, size: tuple[int, int] | None) -> tuple[int, int] | None:
         return size if self.library.clips_boxes else None
 
-    def inside[Rows: Boxes](self, rows: Rows, size: tuple[int, int] | None) -> Rows:
-        size = self.cut_size(size)
-        return rows if size is None else replace(rows, boxes=clipped(rows.boxes, *size))
-
     def track(self, scene: Scene) -> Tracks:
-        return self.inside(self.engine(has_reid=has_reid(scene)).track(self.fed(scene)), scene.size)
+        return inside(self.engine(has_reid=has_reid(scene)).track(self.fed(scene)), self.cut_size(scene.size))
 
     def live(self, fps: float | None) -> Live:
         library, values = self.library, self.values

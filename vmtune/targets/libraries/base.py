@@ -76,6 +76,12 @@ class Library(ABC):
     def loading_lines(self, name: str, path: str, values: LibraryConfig) -> str:
         """Give the Python that loads a config."""
 
+    def switching_line(self, arguments: str) -> str:
+        """Give the Python that puts `adaptive` in the place of the library's tracker."""
+        return (
+            f"tracker = vmtune.Adaptive().live({arguments})  # then tracker.update(detections, frame=image)"
+        )
+
     def declared(self, name: str) -> dict[str, Declared] | None:
         """Read a tracker's parameters from the installed library. It is None if there is no such tracker."""
         return None

@@ -71,6 +71,9 @@ class Ultralytics(Library):
             f"results = YOLO(weights).track(video, tracker={path!r}, conf={needed_conf(values):g})"
         )
 
+    def switching_line(self, arguments: str) -> str:
+        return f"results = model.track(video, tracker=vmtune.for_ultralytics({arguments}))"
+
     def declared(self, name: str) -> dict[str, Declared] | None:
         if (defaults := self.packaged(f"ultralytics/cfg/trackers/{name}.yaml")) is None:
             return None
