@@ -45,8 +45,8 @@ def _adapted(library: Library, name: str, declared: Parameters) -> type[DirectTr
 
 def _field(library: Library, key: str, declared: Declared) -> tuple[Any, Any]:
     """A twin's parameter of the same name lends its help and its range. Times and scores always follow the scene."""
-    twin = next((own for own in twins_of(library.name).values() if key in own.marks()), None)
-    default, mark, lent = declared.default, declared.mark, twin and twin.marks()[key]
+    twins = [own for own in twins_of(library.name).values() if key in own.marks()]
+    default, mark, lent = declared.default, declared.mark, twins[0].marks()[key] if twins else None
     if key in library.switches:
         mark = None
     elif lent and (mark is None or isinstance(lent, Scores | Seconds)):
@@ -56,7 +56,7 @@ def _field(library: Library, key: str, declared: Declared) -> tuple[Any, Any]:
     )
     if isinstance(mark, Choice) and kind is not bool:
         kind = Literal[*dict.fromkeys([*declared.options, default])]
-    description = twin and twin.parameters()[key].description
+    description = twins[0].parameters()[key].description if twins else None
     return Annotated[kind, mark] if mark else kind, Field(default, description=description)
 
 

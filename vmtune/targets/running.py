@@ -65,8 +65,6 @@ def boxes_by_id(ids: Any, corners: Any) -> dict[int, Floats]:
 
 @dataclass(frozen=True)
 class _Installed:
-    """It tells a worker which class to run, as a user's `Source` does."""
-
     library: Library
     class_name: str
 

@@ -65,9 +65,8 @@ class Surroundings:
             return scene
         known, key = _FED.setdefault(scene, {}), (size is not None, warps)
         if key not in known:
-            motion = with_warps(scene, self.library, self.name, self.values).warps.get(
-                warps, scene.camera_motion
-            )
+            estimated = with_warps(scene, self.library, self.name, self.values).warps
+            motion = estimated[warps] if warps and warps in estimated else scene.camera_motion
             known[key] = replace(scene, detections=inside(scene.detections, size), camera_motion=motion)
         return known[key]
 
@@ -125,7 +124,7 @@ class _LiveSurroundings(Live):
         return shown
 
     def saved(self) -> Arrays:
-        last = dict(zip(("last_image", "last_boxes"), self._last or ()))
+        last = {"last_image": self._last[0], "last_boxes": self._last[1]} if self._last else {}
         return {**self._inner.saved(), **last, "reid": np.array([self._has_reid, self._empty_frames])}
 
     def restore(self, saved: Arrays) -> None:

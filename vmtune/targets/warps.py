@@ -56,7 +56,7 @@ def with_warps(scene: Scene, library: Library, name: str, values: LibraryConfig)
             log.info(f"{scene.name}: estimating the camera's motion with {key}; later runs reuse it")
             estimate = warp_estimator(library, name, values)
             with closing(pictures_at(scene.footage, frames)) as pictures:
-                pairs = zip(pictures, map(found.rows_of, steps))
+                pairs = zip(pictures, map(found.rows_of, steps.tolist()))
                 known = np.reshape(
                     [estimate(picture.bgr, found.boxes[rows]) for picture, rows in pairs], (-1, 2, 3)
                 )

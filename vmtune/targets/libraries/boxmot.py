@@ -104,7 +104,9 @@ def _declaration(key: str, entry: Any, needs: tuple[str, ...]) -> Declared:
     if kind in ("randint", "qrandint"):  # they leave out the top
         return Declared(default, Search(entry["range"][0], entry["range"][1] - 1), needs=needs)
     if kind in ("uniform", "loguniform"):
-        return Declared(float(default), Search(*entry["range"], log=kind == "loguniform"), needs=needs)
+        return Declared(
+            float(default), Search(entry["range"][0], entry["range"][1], kind == "loguniform"), needs=needs
+        )
     return Declared(default)
 
 

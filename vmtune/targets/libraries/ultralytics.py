@@ -18,7 +18,7 @@ from vmtune.trackers.ranges import Choice, Search, Seconds
 
 USUAL_CONF = 0.1
 CONF_STEP = 0.001
-RANGES = {
+RANGES: dict[str, Search | Choice] = {
     "delta_t": Search(1, 10, log=True),
     "inertia": Search(0, 0.5),
     "use_byte": Choice(),

@@ -269,8 +269,9 @@ class Stream:
     @cached_property
     def _embedder(self) -> Embedder | None:
         reid = embedder_for_frames(self._tuned_for.embedder, self._reid, is_needed=self._needs_embeddings)
-        is_useless = reid is None or (reid.model == COLOUR and self._running.uses_reid)
-        return None if is_useless else open_embedder(reid)
+        if reid is None or (reid.model == COLOUR and self._running.uses_reid):
+            return None
+        return open_embedder(reid)
 
     def _result(self, shown: Shown, latest: Found | None = None) -> Any:
         (rows, found), (ids, boxes, detections) = self._held.popleft(), shown

@@ -11,8 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from vmtune.trackers.core.tracker import TrackerFailure
-from vmtune.trackers.user.source import Source
-from vmtune.trackers.user.worker import REPLY, Job, TrackRows
+from vmtune.trackers.user.worker import REPLY, Code, Job, TrackRows
 
 # Not multiprocessing: it would run the caller's script again, and a Dask worker may not use it.
 _START = (
@@ -22,7 +21,7 @@ _START = (
 
 
 class _Worker:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Code) -> None:
         self._scratch = TemporaryDirectory(prefix="vmtune-", ignore_cleanup_errors=True)
         command = [sys.executable, "-c", _START, self._scratch.name, *map(str, sys.path)]
         self._process: Any = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -51,10 +50,10 @@ class _Worker:
         self._scratch.cleanup()
 
 
-_idle: defaultdict[Source, SimpleQueue[_Worker]] = defaultdict(SimpleQueue)
+_idle: defaultdict[Code, SimpleQueue[_Worker]] = defaultdict(SimpleQueue)
 
 
-def run_apart(source: Source, job: Job) -> TrackRows:
+def run_apart(source: Code, job: Job) -> TrackRows:
     try:
         worker = _idle[source].get_nowait()
     except Empty:

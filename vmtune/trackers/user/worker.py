@@ -10,7 +10,7 @@ from contextlib import closing
 from itertools import repeat
 from pathlib import Path
 from time import monotonic
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,10 +18,20 @@ from vmtune.arrays import Floats, Ints, Pixels, as_floats
 from vmtune.errors import InputError
 from vmtune.scene import Detections
 from vmtune.trackers.user.images import Images
-from vmtune.trackers.user.source import Source
 
 REPLY = b"reply\n"
 IMPORT_SECONDS = 300
+
+
+class Code(Protocol):
+    """Where a tracker's class comes from: a user's file, or an installed library."""
+
+    @property
+    def class_name(self) -> str: ...
+
+    def load(self, scratch: Path) -> Any: ...
+
+    def describe(self, error: BaseException) -> str: ...
 
 
 class Job(NamedTuple):
@@ -95,7 +105,7 @@ def serve(scratch: Path) -> None:
     jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what the tracker prints must not mix with the replies
-    source: Source = pickle.load(jobs)
+    source: Code = pickle.load(jobs)
     tracker_class = None
     while jobs.peek(1):
         job: Job = pickle.load(jobs)
