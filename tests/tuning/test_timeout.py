@@ -89,7 +89,7 @@ def test_a_stopped_run_goes_on_with_its_steps_and_the_time_that_it_had_left(flee
         vmtune.tune(fleet, out=tmp_path / "run", **options | {"timeout": "1:00"})
     clock.now = 0
     resumed = vmtune.tune(fleet, out=tmp_path / "run", **options)
-    assert 80 < clock.now < 140
+    assert 60 < clock.now < 140
     assert recorded > 10
     assert resumed.trials[:recorded] == vmtune.Tuning.read(tmp_path / "whole").trials[:recorded]
 

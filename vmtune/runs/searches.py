@@ -64,7 +64,13 @@ def search(
         progress.advance(len(batch))
 
     every, log = [*chain(*searchers)], ScoreLog(folder and folder / SCORE_LOG)
-    pace = deadline and Pace(deadline, workload_of(plan, final), options.trials, log)
+    pace = deadline and Pace(
+        deadline,
+        workload_of(plan, final),
+        options.trials,
+        log,
+        lambda: [searcher.leader for searcher in final],
+    )
     if pace:
         _search_in_steps(plan, every, pace, on_batch, progress)
     else:

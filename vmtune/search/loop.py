@@ -42,6 +42,11 @@ class Searcher:
             else best_of(self.trials)
         )
 
+    @property
+    def leader(self) -> int:
+        """The place of the trial with the highest score."""
+        return max(range(len(self.trials)), key=lambda place: self.trials[place].score)
+
     def ask(self) -> list[Values]:
         """A step may end inside a sampler's batch, whose rest then waits for the next step."""
         done, stop = len(self.trials), self.step.stop

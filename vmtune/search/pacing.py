@@ -4,8 +4,9 @@ The searches advance side by side, in steps. The first step scores the baseline,
 Other settings can cost many times as much, so each later step corrects that plan.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
 from vmtune.search.deadline import Deadline, now
@@ -49,56 +50,55 @@ class Pace:
     workload: Workload
     most_trials: int
     log: ScoreLog
-    _done: int = 0
-    _seconds: float = 0.0
+    leaders: Callable[[], list[int]]
+    """It gives the place of each search's best trial so far."""
     _costs: list[float] = field(default_factory=list)
-    """The seconds of a round, in each step."""
+    """The seconds of each round so far."""
 
     def steps(self) -> Iterator[Step]:
         """The time until the next step is asked for counts as a step's cost."""
-        while (step := Step(*self.log.decision("step", self._next_step()))).stop > self._done:
-            began = now()
+        while (step := Step(*self.log.decision("step", self._next_step()))).stop > len(self._costs):
+            began, rounds = now(), step.stop - len(self._costs)
             yield step
             measured = now() - began
             seconds = self.log.decision("seconds", measured)
             self.deadline.count(seconds - measured)
-            self._costs.append(seconds / (step.stop - self._done))
-            self._done, self._seconds = step.stop, self._seconds + seconds
+            self._costs += [max(seconds / rounds, 1e-9)] * rounds
             if step.stop == step.planned:
                 return
 
     def has_time_to_undo(self) -> bool:
-        """The last trial is usually the pick, so its cost is the best guide."""
-        cost = self._costs[-1] if self._costs else 0.0
+        """The last trial is often the pick, so its cost counts too."""
+        cost = max(self._cost_of_picks(), self._costs[-1])
         needed = self.workload.undoing * cost + self._testing_seconds(cost)
         return self.log.decision("undo", needed <= self.deadline.left + SPARE_SHARE * self.deadline.seconds)
 
     def _next_step(self) -> Step:
-        done = self._done
-        if not done:
+        if not (done := len(self._costs)):
             return Step(self.most_trials, 1)
+        cost = fmean(self._costs)
         # A search that has begun needs one more trial, in which the default sampler tries its mean.
-        planned = min(self.most_trials, done + max(self._affordable(), int(done > 1)))
+        planned = min(self.most_trials, done + max(int(self._search_seconds() / cost), int(done > 1)))
         if planned - done <= 1:
             return Step(planned, planned)
-        size = min(done, (planned - done) // STEPS_AHEAD, int(STEP_SECONDS / self._mean_cost))
+        size = min(done, (planned - done) // STEPS_AHEAD, int(STEP_SECONDS / cost))
         return Step(planned, min(done + max(size, self.workload.parallel), planned - 1))
 
-    @property
-    def _mean_cost(self) -> float:
-        return max(self._seconds / self._done, 1e-9)
-
-    def _affordable(self) -> int:
-        """The picks may be among the dearest settings."""
-        cost = self._mean_cost
-        undoing, most_kept = self.workload.undoing * cost, MOST_KEPT_SHARE * self.deadline.seconds
-        kept = (
+    def _search_seconds(self) -> float:
+        """The time that is left, less what must follow the searches."""
+        cost, most_kept = self._cost_of_picks(), MOST_KEPT_SHARE * self.deadline.seconds
+        undoing = self.workload.undoing * cost
+        return self.deadline.left - (
             SPARE_SHARE * self.deadline.seconds
-            + self._testing_seconds(max(self._costs))
+            + self._testing_seconds(cost)
             + min(self.workload.report_seconds, most_kept)
-            + (undoing if undoing <= most_kept else 0)  # half of it would be of no use
+            + (undoing if undoing <= most_kept else 0)  # a part of it would be of no use
         )
-        return int((self.deadline.left - kept) / cost)
+
+    def _cost_of_picks(self) -> float:
+        """The best settings are often among the dearest. A later trial may still take the lead."""
+        timed = (self._costs[place] for place in self.leaders() if place < len(self._costs))
+        return max([fmean(self._costs), *timed])
 
     def _testing_seconds(self, cost_of_picks: float) -> float:
-        return self.workload.testing * (sum(self._costs[:1]) + cost_of_picks)
+        return self.workload.testing * (self._costs[0] + cost_of_picks)
