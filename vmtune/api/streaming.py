@@ -42,9 +42,14 @@ def track_video(files: SceneFiles, tracker: Tracker, output: Output) -> Written 
     files = source_for(tracker, files)
     if not _can_go_frame_by_frame(files, tracker):
         return None
-    video = Video(files, embeds=uses_footage(tracker))
-    if video.brings_embeddings or (scene := video.survey()).detected is not None:
-        return None
+    try:
+        video = Video(files, embeds=uses_footage(tracker))
+        if video.brings_embeddings or (scene := video.survey()).detected is not None:
+            return None
+    except InputError:
+        if files.detector:
+            raise
+        return None  # a scene whose detections have their own embeddings goes on without unusable footage
     if tracker.needs_embeddings and not video.has_embeddings:
         return None  # `track` names the remedy
     profile = replace(Profile.of(scene), negative_distance=1.0 if video.has_embeddings else None)
