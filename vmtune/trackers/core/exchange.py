@@ -188,7 +188,8 @@ def _taken(values: Any, rows: Ints) -> Any:
 
 def _from_corners(corners: Any) -> Floats:
     boxes = np.array(corners, np.float64)
-    boxes[:, 2:] -= boxes[:, :2]
+    # Rounding gives back the very width that a corner was made from. Its last digit can decide a sampled pixel.
+    boxes[:, 2:] = (boxes[:, 2:] - boxes[:, :2]).round(9)
     return boxes
 
 
