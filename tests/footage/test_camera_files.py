@@ -9,7 +9,7 @@ import pytest
 import vmtune
 from tests.footage.makers import camera_file, joined, number_of, write_video
 from vmtune.footage import frames
-from vmtune.loading.footage import _in_scene
+from vmtune.loading.footage import in_scene
 
 
 def segments(path, codec="h264", **second):
@@ -80,7 +80,7 @@ def test_anamorphic_boxes_may_be_in_stored_or_displayed_pixels(tmp_path, caplog)
 
 def test_anamorphic_camera_motion_is_right_at_the_centre():
     motion, scale, centre = np.array([[[1, -0.1, 3], [0.1, 1, 2]]]), np.array([0.75, 1]), np.array([48, 32])
-    moved = _in_scene(motion, (96, 64), scale, 1)[0] @ [*centre / scale, 1]
+    moved = in_scene(motion, (96, 64), scale, 1)[0] @ [*centre / scale, 1]
     assert moved == pytest.approx(motion[0] @ [*centre, 1] / scale)
 
 
