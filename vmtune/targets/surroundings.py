@@ -124,7 +124,7 @@ class _LiveSurroundings(Live):
         return shown
 
     def saved(self) -> Arrays:
-        last = {"last_image": self._last[0], "last_boxes": self._last[1]} if self._last else {}
+        last: Arrays = {"last_image": self._last[0], "last_boxes": self._last[1]} if self._last else {}
         return {**self._inner.saved(), **last, "reid": np.array([self._has_reid, self._empty_frames])}
 
     def restore(self, saved: Arrays) -> None:

@@ -68,17 +68,18 @@ class Watchdog:
 def run(tracker_class: Any, job: Job, watchdog: Watchdog) -> TrackRows:
     tracker, found = tracker_class(**job.parameters), job.detections
     numbers: dict[Any, int] = {}
-    frames, ids, boxes = [], [], [np.empty((0, 4))]
+    # A small array for each frame would settle between the freed images, whose memory could then not be reused.
+    frames, ids, boxes = [], [], bytearray()
     keywords = repeat({}) if job.images is None else _with_image(job.images, watchdog)
     for frame, extra in zip(range(found.length), keywords):
         watchdog.feed()
         rows = found.rows_of(frame)
         embeddings = None if found.embeddings is None else as_floats(found.embeddings[rows])
         shown = tracker.update(found.boxes[rows], found.scores[rows], embeddings, **extra)
-        boxes.append(boxes_in(shown, frame))
+        boxes += boxes_in(shown, frame).tobytes()
         frames += [frame] * len(shown)
         ids += [numbers.setdefault(name, len(numbers) + 1) for name in shown]
-    return TrackRows(np.array(frames, np.int64), np.array(ids, np.int64), np.concatenate(boxes))
+    return TrackRows(np.array(frames, np.int64), np.array(ids, np.int64), np.frombuffer(boxes).reshape(-1, 4))
 
 
 def _with_image(images: Images, watchdog: Watchdog) -> Iterator[dict[str, Pixels]]:
