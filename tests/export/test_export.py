@@ -105,7 +105,7 @@ def test_a_replay_in_which_nothing_is_tracked_verifies_nothing(cli, run_of):
 
 
 def test_a_run_says_what_adaptive_would_gain_and_gives_the_line(cli, folder, scene):
-    printed = cli("tune", folder, "--target", "trackers", "--trials", 20, "--out", "run")
+    printed = cli("tune", folder, "--target", "trackers", "--tracker", "sort", "--trials", 40, "--out", "run")
     result = Tuning.read("run")
     adaptive = evaluate(folder, track(folder, "adaptive"))["IDF1"]
     assert result.verdict == "ship"

@@ -8,7 +8,7 @@ import yaml
 from filterpy.kalman import KalmanFilter
 
 import vmtune
-from tests.trackers.scenes import scene_of, walker
+from tests.trackers.scenes import frames_by_track, scene_of, walker
 from vmtune.targets.libraries.base import Library
 from vmtune.targets.libraries.ultralytics import needed_conf
 
@@ -62,8 +62,8 @@ def test_boxes_are_clipped_to_an_image_of_known_size():
 
 
 def test_conf_drops_what_the_thresholds_would_keep(scene):
-    cut = replace(scene, detections=scene.detections.where(scene.detections.scores > 0.5))
-    assert TRACKTRACK.changed(conf=0.5).track(scene).boxes.tolist() == TRACKTRACK.track(cut).boxes.tolist()
+    cut = replace(scene, detections=scene.detections.where(scene.detections.scores > 0.75))
+    assert TRACKTRACK.changed(conf=0.75).track(scene).boxes.tolist() == TRACKTRACK.track(cut).boxes.tolist()
     assert len(TRACKTRACK.track(cut)) < len(TRACKTRACK.track(scene))
 
 
@@ -93,9 +93,11 @@ def test_a_users_file_with_a_low_threshold_is_cut_at_the_usual_conf(tmp_path):
     assert vmtune.read_config(tmp_path / "own.yaml").conf == 0.1
 
 
-def test_reid_is_used_with_real_embeddings_and_never_with_colours(scene):
-    on = TRACKTRACK.changed(with_reid=True, gmc_method="none")
-    coloured, off = replace(scene, embedder={"model": "colour"}), TRACKTRACK.track(scene).boxes.tolist()
-    assert on.track(scene).boxes.tolist() != off == on.track(coloured).boxes.tolist()
+def test_reid_is_used_with_real_embeddings_and_never_with_colours():
+    on = TRACKTRACK.changed(with_reid=True, gmc_method="none", reid_weight=0.8, min_track_len=1)
+    scene = scene_of(walker(range(6)), appearance=[0, 0, 0, 1, 1, 1])
+    coloured = replace(scene, embedder={"model": "colour"})
+    assert frames_by_track(on.track(scene)) == [[0, 1, 2]]
+    assert frames_by_track(on.track(coloured)) == [[0, 1, 2, 3, 4, 5]]
     assert (on.caveats(scene), len(on.caveats(coloured))) == ([], 1)
     assert "reid_weight" in on.searched().keys() - TRACKTRACK.searched()

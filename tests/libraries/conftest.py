@@ -31,7 +31,7 @@ def rough(scene):
 @pytest.fixture(scope="session")
 def panned(tmp_path_factory):
     """A labelled scene whose camera jerks sideways by more than a box's width, and never moves its objects."""
-    random, length, size = np.random.default_rng(0), 24, (320, 192)
+    random, length, size = np.random.default_rng(0), 64, (320, 192)
     ground = random.integers(0, 256, (size[1] // 8, 80, 3), np.uint8).repeat(8, 0).repeat(8, 1)
     shifts = 14 * np.abs(np.arange(length) % 8 - 4)
     rows = [

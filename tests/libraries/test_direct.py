@@ -11,6 +11,7 @@ import pytest
 import vmtune
 from tests.helpers import frames_of, write_scene
 from vmtune.targets import LIBRARIES
+from vmtune.targets.agreement import Agreement, agreement_of
 from vmtune.targets.libraries.base import Library
 from vmtune.targets.twins import base, roboflow
 from vmtune.trackers.ranges import Choice, Lifetime, Search
@@ -35,10 +36,10 @@ def test_each_is_tuned_exported_and_replayed(cli, scene, tmp_path, target, name)
     assert len({trial.tracker for trial in result.trials}) == 4
     assert pickle.loads(pickle.dumps(result.best)) == result.best
     out, names = f"cam{tracker.library.suffixes[0]}", {}
-    printed = cli("export", "run/tuned.yaml", "--out", out, "--scene", folder)
+    printed = cli("export", "run", "--out", out)
     assert "Verified" in printed
     assert vmtune.read_config(out, target=target, name=name).track(scene.clip(0, 30)).boxes.tolist() == (
-        result.tuned.tracker.track(scene.clip(0, 30)).boxes.tolist()
+        result.best.track(scene.clip(0, 30)).boxes.tolist()
     )
     if target != "ultralytics":  # whose lines need weights
         exec(printed.split("\n\n")[1], names)
@@ -87,11 +88,11 @@ def test_another_release_runs_itself_if_it_no_longer_behaves_as_its_twin(
     scene, monkeypatch, caplog, has_changed
 ):
     twin, clip = installed("sort", "trackers"), replace(scene.clip(0, 40), labels=None)
-    rows = twin.track(clip).boxes
+    tracks = twin.track(clip)
     monkeypatch.setattr(type(twin.library), "version", "0.1")
     if has_changed:
         real = roboflow.Sort.kernel_values
         monkeypatch.setattr(roboflow.Sort, "kernel_values", lambda self: real(self) | {"min_hits": 5})
     monkeypatch.setattr(base, "_differs", base._differs.__wrapped__)
     assert twin.runs_in_library == has_changed == ("the library itself is run" in caplog.text)
-    np.testing.assert_allclose(twin.track(clip).boxes, rows)
+    assert agreement_of(tracks, twin.track(clip)) == Agreement(len(tracks), len(tracks), None)

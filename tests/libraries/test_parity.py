@@ -30,7 +30,8 @@ def test_rows_are_identical_through_empty_frames_tied_scores_and_warps(tracker, 
 
 
 @pytest.mark.parametrize("name", ["TUD-Stadtmitte-FRCNN", "PETS09-S2L1-FRCNN", "MOT17-09-YOLOX"])
-def test_idf1_is_the_librarys_on_real_footage(tracker, shared, name):
+def test_the_rows_or_at_least_idf1_are_the_librarys_on_real_footage(tracker, shared, name):
     scene = replace(vmtune.load_scene(shared / "scenes" / name, analyse=False).clip(0, 30), footage=None)
     for setting in settings_to_try(tracker, scene, 10):
-        assert both_ways(setting, scene)[0] <= TOLERANCE
+        gap, agreement = both_ways(setting, scene)
+        assert agreement.first_difference is None or gap <= TOLERANCE

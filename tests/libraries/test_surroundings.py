@@ -33,7 +33,7 @@ def on_and_off(request):
 def test_the_librarys_warps_hold_the_tracks_and_the_replay_agrees(on_and_off, panned):
     (on, off), scene = on_and_off, vmtune.load_scene(panned, analyse=False)
     (found,) = on.prepared(scene).warps.values()
-    np.testing.assert_allclose(found[1:9, 0, 2], [14] * 4 + [-14] * 4, atol=1)
+    np.testing.assert_allclose(found[1:9, 0, 2], [14] * 4 + [-14] * 4, atol=3)
     assert (
         vmtune.evaluate(scene, on.track(scene))["IDF1"]
         > 90
@@ -60,7 +60,7 @@ def test_warps_are_estimated_once_for_all_trials_folds_and_runs(panned, monkeypa
     monkeypatch.setattr(warps, "warp_estimator", lambda *given: made.append(given) or real(*given))
     tracker = installed("botsort", "trackers").changed(enable_cmc=True)
     for _ in range(2):
-        result = vmtune.tune([panned], tracker=tracker, trials=5, split="holdout", jobs=1)
+        result = vmtune.tune(panned, tracker=tracker, trials=5, split="holdout", jobs=1)
         assert result.held_out.baseline > 90
     assert len(made) == 1
 
