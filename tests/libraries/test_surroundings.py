@@ -78,3 +78,18 @@ def test_conf_and_clipping_are_those_of_model_track(rough, values):
     tracker = vmtune.make_tracker("bytetrack", "ultralytics").changed(**values)
     assert takes_model_track(tracker, scene)
     assert both_ways(tracker, scene)[1].share == 1
+
+
+def test_a_smaller_copy_of_the_video_gives_warps_in_the_boxes_pixels(panned):
+    tracker, scene = (
+        installed("botsort", "trackers").changed(enable_cmc=True),
+        vmtune.load_scene(panned, analyse=False),
+    )
+    doubled = replace(
+        scene, size=(640, 384), detections=replace(scene.detections, boxes=2 * scene.detections.boxes)
+    )
+    assert next(iter(tracker.prepared(doubled).warps.values()))[1, 0, 2] == pytest.approx(28, abs=2)
+    live, found = tracker.live(size=doubled.size), doubled.detections
+    for frame, image in enumerate(images_of(scene.clip(0, 9), is_read=True)):
+        shown = live.update(found.boxes[found.rows_of(frame)], frame=image)
+    assert sorted(shown.ids) == [1, 2, 3]

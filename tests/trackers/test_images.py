@@ -8,8 +8,8 @@ import pytest
 import vmtune
 from tests.footage.makers import camera_file, numbered_frame, write_video
 from vmtune import InputError, make_scene, make_tracker
+from vmtune.footage.images import Images
 from vmtune.search.objective import Objective
-from vmtune.trackers.user.images import Images
 
 FRAMES = 60
 READER = """

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Generator, Iterator, Sized
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from math import nan
@@ -75,6 +75,12 @@ class Picture:
         if (frame.width, frame.height) != (width, height):
             frame = frame.reformat(width, height, interpolation="BICUBIC")
         return Picture(frame, self.pixel_aspect, self.turns, self.converter)
+
+    def resized(self, size: tuple[int, int] | None) -> Picture:
+        if size is None or size == self.size:
+            return self
+        width, height = size[::-1] if self.turns % 2 else size
+        return replace(self, frame=self.frame.reformat(width, height, interpolation="BICUBIC"))
 
     @property
     def size(self) -> tuple[int, int]:

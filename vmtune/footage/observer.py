@@ -9,6 +9,7 @@ from vmtune.arrays import Floats, Pixels, Vectors
 from vmtune.errors import InputError
 from vmtune.footage.analysis import Embedder
 from vmtune.footage.camera import CameraEstimator, View, in_box_pixels
+from vmtune.footage.decoding import Picture
 from vmtune.formats.embeddings import unit_vectors
 
 
@@ -18,7 +19,13 @@ class Observer:
     def __init__(self, frame: ArrayLike, box_size: tuple[int, int] | None) -> None:
         self.image = checked_image(frame)
         self.size = self.image.shape[1], self.image.shape[0]
+        self._box_size = box_size
         self._scale = np.divide(self.size, box_size or self.size)
+
+    def at_box_size(self) -> Pixels:
+        """Resizing keeps the order of the channels."""
+        is_same = self._box_size in (None, self.size)
+        return self.image if is_same else Picture.of(self.image).resized(self._box_size).rgb
 
     def embeddings(self, embedder: Embedder, boxes: Floats) -> Vectors:
         embedder.see(self.image, self._in_image(boxes))

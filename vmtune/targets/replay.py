@@ -8,7 +8,7 @@ import numpy as np
 
 from vmtune.arrays import Floats, Pixels, as_floats
 from vmtune.errors import InputError
-from vmtune.footage.skipping import pictures_at
+from vmtune.footage.images import Images
 from vmtune.scene import Scene, Tracks, number_ids
 from vmtune.scene.stepping import restored, stepped
 from vmtune.targets.libraries import ultralytics
@@ -52,7 +52,7 @@ def takes_model_track(tracker: TargetTracker, scene: Scene) -> bool:
 def images_of(scene: Scene, *, is_read: bool) -> Iterator[Pixels]:
     """Blank ones will do for a tracker that does not read them."""
     if is_read and scene.footage:
-        return (picture.bgr for picture in pictures_at(scene.footage, scene.in_footage(slice(None))))
+        return Images.of(scene).decoded()
     return repeat(np.zeros((*(scene.size or (1, 1))[::-1], 3), np.uint8), scene.length)
 
 

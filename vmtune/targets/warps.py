@@ -1,7 +1,6 @@
 """The camera's motion as a library estimates it: computed once for a scene, and used in every trial."""
 
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import replace
 from threading import Lock
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from vmtune.arrays import Floats, Pixels
 from vmtune.errors import log
-from vmtune.footage.skipping import pictures_at
+from vmtune.footage.images import Images
 from vmtune.footage.store import Store, key_of
 from vmtune.scene import Scene
 from vmtune.scene.stepping import stepped
@@ -49,18 +48,17 @@ def with_warps(scene: Scene, library: Library, name: str, values: LibraryConfig)
     seen = stepped(scene)
     found = seen.detections
     steps = np.flatnonzero(found.start[1:] > found.start[(np.arange(seen.length) - LONGEST_WAIT).clip(0)])
-    frames, store = seen.in_footage(steps), Store(scene.footage)
-    entry = f"warps-{key_of(key, version, frames, found.start, found.boxes)[:32]}"
+    images, store = Images.of(seen, steps), Store(scene.footage)
+    entry = f"warps-{key_of(key, version, images.frames, images.size, found.start, found.boxes)[:32]}"
     with _computing:
         if (known := store.rows(entry)) is None:
             log.info(f"{scene.name}: estimating the camera's motion with {key}; later runs reuse it")
             estimate = warp_estimator(library, name, values)
-            with closing(pictures_at(scene.footage, frames)) as pictures:
-                pairs = zip(pictures, map(found.rows_of, steps.tolist()))
-                known = np.reshape(
-                    [estimate(picture.bgr, found.boxes[rows]) for picture, rows in pairs], (-1, 2, 3)
-                )
+            rows = map(found.rows_of, steps.tolist())
+            known = np.reshape(
+                [estimate(image, found.boxes[own]) for image, own in zip(images.decoded(), rows)], (-1, 2, 3)
+            )
             store.keep_rows(entry, known)
     warps = np.tile(STILL, (scene.length, 1, 1))
-    warps[np.searchsorted(scene.in_footage(slice(None)), frames[: len(known)])] = known
+    warps[np.searchsorted(scene.in_footage(slice(None)), images.frames)] = known
     return replace(scene, warps=scene.warps | {key: warps})

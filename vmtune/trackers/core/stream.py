@@ -261,7 +261,8 @@ class Stream:
             motion, view = observer.camera_motion(last, np.nan_to_num(checked_frame(every_box, None)[0]))
         if embeddings is None and len(boxes) and self._uses_embeddings and self._embedder:
             embeddings = observer.embeddings(self._embedder, boxes)
-        self._live.look_at(observer.image)
+        if self.looks_at_frames:
+            self._live.look_at(observer.at_box_size())
         shown = self._live.update(boxes, scores, embeddings, classes, motion)
         self._view, self._size = view, observer.size
         return shown

@@ -14,13 +14,13 @@ import numpy as np
 from pydantic import create_model
 
 from vmtune.errors import InputError
+from vmtune.footage.images import Images
 from vmtune.scene import Detections, Scene, Tracks, number_ids
 from vmtune.trackers.core.engine import Engine, bare_clip
 from vmtune.trackers.core.state import Memory
 from vmtune.trackers.core.tracker import Tracker
 from vmtune.trackers.ranges import Choice, Search
 from vmtune.trackers.steps.settings import Steps
-from vmtune.trackers.user.images import Images
 from vmtune.trackers.user.live import LiveUserTracker
 from vmtune.trackers.user.pool import run_apart
 from vmtune.trackers.user.relay import bridged

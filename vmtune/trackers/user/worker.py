@@ -16,8 +16,8 @@ import numpy as np
 
 from vmtune.arrays import Floats, Ints, Pixels, as_floats
 from vmtune.errors import InputError
+from vmtune.footage.images import Images
 from vmtune.scene import Detections
-from vmtune.trackers.user.images import Images
 
 REPLY = b"reply\n"
 IMPORT_SECONDS = 300
