@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import commands, footage, grid, live, reading, scaling, scoring, trial
+from benchmarks import commands, footage, grid, live, reading, review, scaling, scoring, trial
 from benchmarks.scenes import Scenes
 from vmtune.cli.display import say
 from vmtune.errors import muted
@@ -20,6 +20,7 @@ PARTS = {
     "scoring": scoring.run,
     "reading": reading.run,
     "footage": footage.run,
+    "review": review.run,
     "start": commands.start_up,
     "cores": scaling.cores,
     "fleet": scaling.fleets,

@@ -1,8 +1,12 @@
+import shutil
+
 import pytest
 
 from tests.helpers import SHARED, write_scene
 from vmtune import simulate
 from vmtune.cli import main
+
+CLOSED = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture(autouse=True)
@@ -56,3 +60,12 @@ def refused(cli):
         return stop.value.code
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=CLOSED)

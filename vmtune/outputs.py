@@ -24,7 +24,7 @@ SCENE_FILES = {
     "det/frames.npz": "frame facts",
     "gt/gt.*": "labels",
     "seqinfo.ini": "scene information",
-    **dict.fromkeys(("gt/labels.txt", "video.*", "img1/*", "events.yaml", "events.csv")),
+    **dict.fromkeys(("gt/labels.txt", "video.*", "img1/*", "events.yaml", "events.csv", "answers.csv")),
 }
 """The files that are read as part of a scene, each with the kind of output that belongs there."""
 

@@ -10,6 +10,7 @@ from tests.helpers import write_scene
 from tests.metrics.oracle import as_figures, trackeval_results
 from vmtune.formats.times import Timeline
 from vmtune.loading import find_scenes
+from vmtune.quality import Reference
 from vmtune.quality.completion import completed_labels
 from vmtune.scene import Labels
 
@@ -100,7 +101,7 @@ def test_labels_correct_the_reference(scene, tmp_path):
     # These labels leave out an object that the reference is sure of.
     longest = np.bincount(partly.labels.identity).argmax()
     partly = replace(partly, labels=partly.labels.where(partly.labels.identity != longest))
-    completed = completed_labels(partly)
+    completed = completed_labels(partly, Reference.of(partly))
     likely = completed.where(completed.weights > 0.5).renumbered()
     others = scene.labels.where(scene.labels.ids[scene.labels.identity] != partly.labels.ids[longest])
 

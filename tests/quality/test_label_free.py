@@ -7,7 +7,7 @@ import pytest
 
 import vmtune
 from vmtune.metrics import IdentityCounts, find_overlaps
-from vmtune.quality import assess
+from vmtune.quality import Reference, assess
 from vmtune.quality.estimate import cautious_gain
 from vmtune.scene import Labels, Tracks, number_ids
 
@@ -65,9 +65,11 @@ def test_suspects_name_a_swap_and_a_broken_track(scene):
     spoiled = np.where((ids == c) & late, 999, ids)
     late = frames > np.median(np.intersect1d(frames[ids == a], frames[ids == b]))
     spoiled = np.where(late & np.isin(ids, (a, b)), a + b - ids, spoiled)
-    found = assess(scene, Tracks(start=truth.start, boxes=truth.boxes, **number_ids(spoiled))).suspects
+    found = assess(
+        scene, Reference.of(scene), Tracks(start=truth.start, boxes=truth.boxes, **number_ids(spoiled))
+    ).suspects
     assert {("mixed", (a,)), ("mixed", (b,)), ("duplicates", (c, 999))} <= {(s.kind, s.ids) for s in found}
-    assert len(assess(scene, truth).suspects) < len(found) - 2
+    assert len(assess(scene, Reference.of(scene), truth).suspects) < len(found) - 2
 
 
 def test_label_writes_text_and_a_cvat_archive_of_the_same_tracks(cli, folder, tmp_path):

@@ -9,7 +9,7 @@ import vmtune
 from studies import variants
 from studies.linking.simulated import simulated_scene
 from tests.trackers.scenes import scene_of, walker
-from vmtune.quality import assess
+from vmtune.quality import Reference, assess
 from vmtune.quality.limits import diagnose_tracks
 from vmtune.scene import Labels, Tracks, number_ids
 
@@ -66,7 +66,10 @@ def test_a_detector_that_finds_less_gets_a_lower_estimate_whose_range_mostly_hol
         whole = simulated_scene("walkers", np.random.default_rng(100 + seed))
         for scene in (whole, variants.stricter_detector(whole, 0.5)):
             tracks = vmtune.track(scene)
-            found, true = assess(scene, tracks).estimates, vmtune.evaluate(scene, tracks)["IDF1"]
+            found, true = (
+                assess(scene, Reference.of(scene), tracks).estimates,
+                vmtune.evaluate(scene, tracks)["IDF1"],
+            )
             estimates.append(found["est-IDF1"])
             holds.append(found["est-IDF1-low"] < true < found["est-IDF1-high"])
     assert np.mean(estimates[1::2]) < np.mean(estimates[::2]) - 10

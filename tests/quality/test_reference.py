@@ -72,6 +72,6 @@ def test_any_small_scene_has_finite_estimates(seed):
     )
     embeddings = random.normal(size=(count, 1 + seed)) * random.integers(2) if seed % 2 else None
     scene = make_scene(rows, embeddings=embeddings, fps=random.choice([0.5, 10, 240]), length=frames)
-    figures = assess(scene, vmtune.track(scene, vmtune.Sort(min_hits=0))).figures()
+    figures = assess(scene, Reference.of(scene), vmtune.track(scene, vmtune.Sort(min_hits=0))).figures()
     assert np.isfinite(list(figures.values())).all()
     assert 0 <= figures["est-IDF1"] <= 100

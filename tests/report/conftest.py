@@ -1,17 +1,4 @@
-import shutil
-
 import pytest
-
-CLOSED = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium on the PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=CLOSED)
 
 
 @pytest.fixture

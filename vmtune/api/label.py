@@ -6,10 +6,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
+from vmtune.answering.belief import answered_reference
 from vmtune.loading.sources import SceneSource, load_scene
 from vmtune.outputs import claim
-from vmtune.quality import Reference
-from vmtune.quality.review import Moment, moments_to_check
+from vmtune.quality.moments import Moment, moments_to_check
 from vmtune.scene import Tracks
 
 ARCHIVE = "CVAT archive"
@@ -24,6 +24,8 @@ class Labelling:
     """These are the few seconds most worth checking by eye."""
     seconds: list[float]
     """The time at which each of those moments begins."""
+    answers: int
+    """How many of a person's answers bind the tracks."""
 
     def write_cvat(self, path: str | Path, name: str | None = None, *, force: bool = False) -> list[str]:
         """Write an archive that CVAT imports as "MOT 1.1".
@@ -76,7 +78,12 @@ def label(scene: SceneSource) -> Labelling:
         >>> vmtune.write_tracks(labelling.tracks, "tracks.txt")
     """
     loaded = load_scene(scene, labels=False)
-    reference = Reference.of(loaded)
+    reference = answered_reference(loaded)
     tracks = replace(reference.tracks, class_names=loaded.detections.class_names)
     moments = moments_to_check(loaded, reference)
-    return Labelling(tracks, moments, [loaded.time_at(moment.first_frame - 1) for moment in moments])
+    return Labelling(
+        tracks,
+        moments,
+        [loaded.time_at(moment.first_frame - 1) for moment in moments],
+        reference.answered.used,
+    )

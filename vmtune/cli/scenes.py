@@ -41,6 +41,8 @@ class SceneOptions:
     """A .npy file with a row for each detection, in place of det/embeddings.npy."""
     annotations: Path | None = None
     """A COCO annotation file, which maps the image ids of COCO results to frames."""
+    answers: Path | None = None
+    """The answers of vmtune review, in place of answers.csv."""
     fps: Annotated[float | None, Parameter(validator=validators.Number(gt=0, lt=1e4))] = None
     """Frames a second, in place of the video's timestamps."""
     size: str | None = None
@@ -120,9 +122,10 @@ class SceneOptions:
             if not path.exists():
                 raise InputError(f"{path}: no such file")
         scenes = find_scenes(paths) if paths else [loose_scene(self.detections, self.labels, self.video)]
-        if len(scenes) > 1 and any(getattr(self, name) for name in (*OWN_FILES, "video")):
+        if len(scenes) > 1 and any(getattr(self, name) for name in (*OWN_FILES, "video", "answers")):
             raise InputError(
-                "--detections, --labels, --embeddings, --video and --annotations belong to one scene, not to several"
+                "--detections, --labels, --embeddings, --video, --answers and --annotations belong to one scene, "
+                "not to several"
             )
         if self.detections and self.detections.resolve() != scenes[0].detections.resolve():
             scenes = [replace(scenes[0], embeddings=None)]  # they describe the folder's own detections
@@ -140,7 +143,7 @@ class SceneOptions:
     def _stated(self) -> dict[str, Any]:
         from vmtune.formats import Reading
 
-        stated = {name: getattr(self, name) for name in (*OWN_FILES, *PLAIN)}
+        stated = {name: getattr(self, name) for name in (*OWN_FILES, "answers", *PLAIN)}
         stated |= {
             "footage": self.video,
             "reid": self._reid(),

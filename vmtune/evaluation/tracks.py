@@ -163,9 +163,10 @@ def _score(
     scene = files.attach(load_with(source, result, analyse=source.labels is None))
     tracks, evaluation = tracks_of(source, scene, result), Evaluation()
     if scene.labels is None:
+        from vmtune.answering.belief import answered_reference
         from vmtune.quality import assess
 
-        assessment = assess(scene, tracks)
+        assessment = assess(scene, answered_reference(scene), tracks)
         evaluation = Evaluation({}, assessment.figures(), assessment.suspects, assessment.diagnosis.limits)
     else:
         if (

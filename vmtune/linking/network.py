@@ -3,12 +3,12 @@
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Vectors
-from vmtune.kernels.jit import inner
+from vmtune.arrays import Floats, Vectors
+from vmtune.kernels.jit import inner, kernel
 
 
 class Network(NamedTuple):
@@ -32,28 +32,44 @@ class Networks(NamedTuple):
     """The last three do the work of `link`, `show` and `place` in hindsight."""
 
     def save(self, path: Path) -> None:
-        arrays = {
-            f"{name}_{layer}": values
-            for name, network in self._asdict().items()
-            for layer, values in network._asdict().items()
-        }
-        np.savez(path, **arrays)
+        save_networks(self, path)
 
     @staticmethod
     def load(file: Path | IO[bytes]) -> Networks:
-        with np.load(file) as arrays:
-            return Networks(
-                *(
-                    Network(*(arrays[f"{name}_{layer}"] for layer in Network._fields))
-                    for name in Networks._fields
-                )
-            )
+        return load_networks(Networks, file)
+
+
+def save_networks(networks: Any, path: Path) -> None:
+    """`networks` is a named tuple of them."""
+    named = networks._asdict().items()
+    np.savez(
+        path,
+        **{f"{name}_{layer}": own for name, network in named for layer, own in network._asdict().items()},
+    )
+
+
+def load_networks(kind: Any, file: Path | IO[bytes]) -> Any:
+    with np.load(file) as arrays:
+        return kind(
+            *(Network(*(arrays[f"{name}_{layer}"] for layer in Network._fields)) for name in kind._fields)
+        )
 
 
 @cache
 def fitted_networks() -> Networks:
     with (files(__package__) / "weights.npz").open("rb") as file:
         return Networks.load(file)
+
+
+@kernel
+def log_odds_of_rows(network: Network, features: Vectors) -> Floats:
+    odds, hidden = (
+        np.empty(len(features)),
+        np.empty((3, max(features.shape[1], len(network.last))), np.float32),
+    )
+    for row in range(len(features)):
+        odds[row] = log_odds(network, features[row], hidden)
+    return odds
 
 
 @inner

@@ -37,6 +37,7 @@ class SceneFiles(SceneFacts):
         detections: A file, an archive or a folder of detections, in any supported format.
         labels: The ground truth, likewise.
         embeddings: A `.npy` file with a Re-ID vector for each row of the detections.
+        answers: The file of `vmtune review`, which need not exist yet.
         footage: A video, or a folder of images.
         annotations: A COCO annotation file, which maps image ids to frames.
         fps: The frame rate.
@@ -67,6 +68,7 @@ class SceneFiles(SceneFacts):
     detections: Path
     labels: Path | None = None
     embeddings: Path | None = None
+    answers: Path | None = None
     frame_facts: Path | None = None
     """The frames' times and camera motion, as `embed` writes them for a scene without its footage."""
     tracks: Path | None = None
@@ -79,7 +81,7 @@ class SceneFiles(SceneFacts):
     """It finds the boxes in the footage, in place of `detections`."""
 
     def __post_init__(self) -> None:
-        for name in ("detections", "labels", "embeddings", "tracks", "annotations", "footage"):
+        for name in ("detections", "labels", "embeddings", "answers", "tracks", "annotations", "footage"):
             if isinstance(path := getattr(self, name), str):
                 object.__setattr__(self, name, Path(path))
 

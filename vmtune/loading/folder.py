@@ -9,6 +9,7 @@ from typing import Any
 
 from vmtune.errors import InputError, notice
 from vmtune.footage.decoding import VIDEOS, images_in
+from vmtune.formats.answers import ANSWERS
 from vmtune.formats.class_files import SUFFIX
 from vmtune.formats.frame_facts import FRAME_FACTS
 from vmtune.formats.limits import MAX_FRAMES, read_bytes
@@ -42,7 +43,11 @@ def loose_scene(detections: Path | None, labels: Path | None, footage: Path | No
         raise InputError("name a scene folder, or give --detections or --video")
     name = Path(os.path.abspath(first)).stem  # noqa: PTH100 (resolving would take a link's target's name)
     files = SceneFiles(
-        name=name, detections=detections or first.parent / name / "det.txt", labels=labels, footage=footage
+        name=name,
+        detections=detections or first.parent / name / "det.txt",
+        labels=labels,
+        footage=footage,
+        answers=Path(footage or first).absolute().with_suffix(f".{ANSWERS}"),
     )
     return replace(files, **_kitti_length(labels)) if labels else files
 
@@ -78,6 +83,7 @@ def _files_of(folder: Path) -> SceneFiles:
         detections=first("det/det.txt", "det/det.*") or folder / "det/det.txt",
         labels=first("gt/gt.txt", "gt/gt.*"),
         embeddings=first("det/embeddings.npy"),
+        answers=folder / ANSWERS,
         frame_facts=first(FRAME_FACTS),
         footage=_footage_in(folder),
     )

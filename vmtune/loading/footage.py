@@ -11,6 +11,7 @@ from vmtune.errors import InputError, doubt, muted, notice
 from vmtune.footage.analysis import Footage, Placed
 from vmtune.footage.options import COLOUR, GIVEN, JOINT, NO_REID, Reid
 from vmtune.footage.playback import Playback
+from vmtune.formats.answers import AnswerFile
 from vmtune.formats.classes import Scheme
 from vmtune.formats.embeddings import joined_unit_vectors, unit_vectors
 from vmtune.formats.frame_facts import with_frame_facts
@@ -21,6 +22,7 @@ from vmtune.loading.assembly import ASSUMED_FPS
 from vmtune.loading.files import SceneFiles
 from vmtune.loading.strides import boxes_of
 from vmtune.scene import Boxes, Scene
+from vmtune.scene.answers import answers_on
 
 MOST_OUTSIDE = 0.1
 """The share of boxes that may lie wholly off the image. Many may lie mostly off it, where people stand at its edge."""
@@ -58,6 +60,10 @@ class Parts(NamedTuple):
         )
         if files.frame_facts and not files.footage:
             scene = with_frame_facts(scene, files.frame_facts)
+        if files.answers:
+            scene = replace(
+                scene, answers=answers_on(AnswerFile(files.answers).answers(), range(scene.length))
+            )
         return files.examined(scene, found, truth, tracks)
 
     def used_frames(self) -> Flags | None:

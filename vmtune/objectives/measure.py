@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import isnan
 from typing import Any, ClassVar, NamedTuple
 
+from vmtune.answering.belief import answered_reference
 from vmtune.metrics import Counts
 from vmtune.quality import Estimator, Reference
 from vmtune.scene import Scene, Tracks
@@ -22,7 +23,7 @@ class EstimatedLabels(NamedTuple):
 
     @staticmethod
     def of(scene: Scene, with_hypotheses: bool) -> EstimatedLabels:
-        reference = Reference.of(scene)
+        reference = answered_reference(scene)
         estimator = Estimator.of(scene, reference) if with_hypotheses else None
         return EstimatedLabels(reference, estimator)
 

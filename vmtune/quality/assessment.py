@@ -7,7 +7,7 @@ import numpy as np
 from vmtune.metrics.families import FAMILIES, HEADLINES
 from vmtune.quality.calibrated import calibrated_sqe
 from vmtune.quality.estimate import Estimator
-from vmtune.quality.level import idf1_range, signs_of, unseen_share
+from vmtune.quality.level import Level
 from vmtune.quality.limits import Diagnosis, diagnose_tracks
 from vmtune.quality.reference import Reference
 from vmtune.quality.sqe import SqeCounts, Suspect
@@ -29,15 +29,13 @@ class Assessment:
         return self.estimates | (self.sqe.figures() if self.sqe else {})
 
 
-def assess(scene: Scene, tracks: Tracks) -> Assessment:
-    reference = Reference.of(scene)
+def assess(scene: Scene, reference: Reference, tracks: Tracks) -> Assessment:
     estimator = Estimator.of(scene, reference)
     counts = estimator.several([FAMILIES[key].kind for key in HEADLINES.values()], 0.0, tracks)
     estimates = {f"est-{name}": float(own.each(name.lower()).mean()) for name, own in zip(HEADLINES, counts)}
-    estimates["est-IDF1-low"], estimates["est-IDF1-high"] = idf1_range(
-        estimates["est-IDF1"], estimator.unseen
-    )
-    diagnosis = diagnose_tracks(scene, _lasting(scene, reference), tracks, estimator.unseen)
+    estimates["est-IDF1-low"], estimates["est-IDF1-high"] = estimator.level.idf1_range(estimates["est-IDF1"])
+    estimates |= {"answers": reference.answered.used} if scene.answers else {}
+    diagnosis = diagnose_tracks(scene, _lasting(scene, reference), tracks, estimator.level.unseen)
     if scene.detections.embeddings is None:
         return Assessment(estimates, None, [], diagnosis)
     sqe = calibrated_sqe(scene, reference)
@@ -45,8 +43,7 @@ def assess(scene: Scene, tracks: Tracks) -> Assessment:
 
 
 def estimated_diagnosis(scene: Scene, reference: Reference, tracks: Tracks) -> Diagnosis:
-    unseen = float(unseen_share(signs_of(scene, reference)))
-    return diagnose_tracks(scene, _lasting(scene, reference), tracks, unseen)
+    return diagnose_tracks(scene, _lasting(scene, reference), tracks, Level.of(scene, reference).unseen)
 
 
 def _lasting(scene: Scene, reference: Reference) -> Labels:

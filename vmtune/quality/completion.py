@@ -11,9 +11,9 @@ TRUSTED_SECONDS = 2.0
 """What the labels say of a track's box fades over this time, towards what the reference says."""
 
 
-def completed_labels(scene: Scene) -> Labels:
+def completed_labels(scene: Scene, reference: Reference) -> Labels:
     """Each box of the reference takes the verdict and the id of its track's nearest box in a labelled frame."""
-    true, guessed = scene.require_labels(), Reference.of(scene).likeliest
+    true, guessed = scene.require_labels(), reference.likeliest
     assert true.labelled is not None
     is_judged, frames = true.labelled[guessed.frames], guessed.frames
     judge, apart = _nearest_judged(guessed, is_judged)

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from vmtune.arrays import Floats
-from vmtune.metrics import Counts, Overlaps, find_overlaps
+from vmtune.metrics import Counts, IdentityCounts, Overlaps, find_overlaps
 from vmtune.metrics.overlaps import Side, side_of
-from vmtune.quality.level import signs_of, unseen_share
+from vmtune.quality.level import Level
 from vmtune.quality.reference import Reference
 from vmtune.scene import Labels, Scene, Tracks
 
@@ -45,15 +45,25 @@ class Estimator:
     boxes: Labels
     hypotheses: list[Side]
     boxes_only: bool
-    unseen: float
-    """The boxes that the reference lacks, as a share of those that it has."""
+    level: Level
 
     @staticmethod
     def of(scene: Scene, reference: Reference) -> Estimator:
-        boxes, chances = reference.likeliest, reference.likeliest.weights
-        hypotheses = [side_of(boxes, chances * odds / (1 + chances * (odds - 1))) for odds in LENIENCIES]
-        unseen = float(unseen_share(signs_of(scene, reference)))
-        return Estimator(boxes, hypotheses, scene.detections.embeddings is None, unseen)
+        return Estimator.at(
+            Level.of(scene, reference), reference, boxes_only=scene.detections.embeddings is None
+        )
+
+    @staticmethod
+    def at(level: Level, reference: Reference, *, boxes_only: bool = True) -> Estimator:
+        chances = reference.likeliest.weights
+        boxes = replace(reference.likeliest, weights=level.kept * chances)
+        hypotheses = [
+            side_of(boxes, boxes.weights * odds / (1 + chances * (odds - 1))) for odds in LENIENCIES
+        ]
+        return Estimator(boxes, hypotheses, boxes_only, level)
+
+    def idf1(self, tracks: Tracks) -> float:
+        return float(self.counts(IdentityCounts, 0.5, tracks).each("idf1").mean())
 
     def counts(self, kind: Any, least_iou: float, tracks: Tracks) -> Estimates:
         """`kind` is one of the metrics' counts."""
@@ -63,7 +73,8 @@ class Estimator:
         hypotheses = [[kind.of(overlaps) for kind in kinds] for overlaps in self._overlaps(tracks, least_iou)]
         return [
             Estimates(
-                tuple(replace(own, labels=own.labels * (1 + self.unseen)) for own in each), self.boxes_only
+                tuple(replace(own, labels=own.labels * (1 + self.level.unseen)) for own in each),
+                self.boxes_only,
             )
             for each in zip(*hypotheses)
         ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vmtune.arrays import Floats
-from vmtune.quality.reference import SHOWN_CHANCE, Reference
+from vmtune.quality.reference import SHOWN_CHANCE, Census, Reference
 from vmtune.scene import Scene, Tracks
 
 
@@ -25,6 +25,21 @@ class Signs(NamedTuple):
 BIAS, WEIGHTS = -0.267, (0.329, 1.388, 0.266, 0.263)
 MARGINS = (-35.1, 18.3)
 """Times `spread_of`, these lead from est-IDF1 to the ends of a range that holds the truth 9 times in 10."""
+PRIOR_OBJECTS, PRIOR_FRAMES, HALVING_FRAMES = 2.0, 0.3, 2.0
+
+
+class Counting(NamedTuple):
+    """`studies.answers.table` fits these."""
+
+    misplaced: float
+    """The share of boxes that lie beside their objects, which a count does not show."""
+    surplus: float
+    """The share of the boxes beyond a count that are false, and not just uncounted."""
+    margins: tuple[float, float]
+    """What `MARGINS` tend to as more frames are counted."""
+
+
+COUNTING = Counting(0.03, 0.35, (-9.0, 5.0))
 
 
 def unseen_share(signs: Floats, bias: float = BIAS, weights: tuple[float, ...] = WEIGHTS) -> Floats:
@@ -36,9 +51,39 @@ def spread_of(unseen: Floats) -> Floats:
     return 0.4 + np.minimum(unseen, 0.6)
 
 
-def idf1_range(estimate: float, unseen: float) -> tuple[float, float]:
-    low, high = (estimate + np.multiply(MARGINS, spread_of(np.array(unseen)))).clip(0, 100)
-    return float(low), float(high)
+class Level(NamedTuple):
+    """How the reference's boxes stand to the true ones."""
+
+    unseen: float
+    """The boxes that it lacks, as a share of those that it has."""
+    kept: float
+    """The share of its boxes that are true, beyond what their own chances say."""
+    margins: Floats
+
+    @staticmethod
+    def of(scene: Scene, reference: Reference) -> Level:
+        return Level.given(signs_of(scene, reference), reference.answered.census, COUNTING)
+
+    @staticmethod
+    def given(signs: Floats, census: Census, constants: Counting) -> Level:
+        """The signs count for as much as a few counted objects."""
+        unseen = unseen_share(signs)
+        margins = np.multiply(MARGINS, spread_of(unseen))
+        if not census.frames:
+            return Level(float(unseen), 1.0, margins)
+        prior = PRIOR_OBJECTS + PRIOR_FRAMES * census.expected / census.frames
+        ratio = (census.objects + prior * (1 + unseen)) / (census.expected + prior)
+        lost = (constants.misplaced * census.expected + constants.surplus * census.surplus) / (
+            census.expected + prior
+        )
+        kept, left = min(np.exp(-lost), ratio), 1 / (1 + census.frames / HALVING_FRAMES)
+        return Level(
+            float(ratio / kept - 1), float(kept), left * margins + (1 - left) * np.array(constants.margins)
+        )
+
+    def idf1_range(self, estimate: float) -> tuple[float, float]:
+        low, high = (estimate + self.margins).clip(0, 100)
+        return float(low), float(high)
 
 
 def signs_of(scene: Scene, reference: Reference) -> Floats:

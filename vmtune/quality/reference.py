@@ -3,8 +3,9 @@
 It runs from the last frame to the first. Running forwards, it would share the mistakes of `adaptive`, and flatter it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,13 +14,39 @@ from vmtune.linking.engine import Frames, Linker, Policy
 from vmtune.linking.hindsight.history import LONGEST_DELAY
 from vmtune.linking.hindsight.joining import link_doubts
 from vmtune.linking.network import Networks, fitted_networks
-from vmtune.scene import Labels, Scene, Tracks, number_ids
+from vmtune.scene import Labels, Role, Scene, Tracks, number_ids
 from vmtune.scene.boxes import number_as_shown
 from vmtune.scene.stepping import Carried, stepped, with_own_classes
 
 LEAST_CHANCE = 0.03
 """Boxes under it cost time, and change no score."""
 SHOWN_CHANCE = 0.5
+POLICY = Policy(LEAST_CHANCE, LEAST_CHANCE, delay=LONGEST_DELAY)
+
+
+def linker_for(scene: Scene, policy: Policy, networks: Networks | None) -> Linker:
+    """A rate so low that the delay is under a frame would leave no history."""
+    return Linker(networks or fitted_networks(), max(scene.fps, 1 / LONGEST_DELAY), policy)
+
+
+class Census(NamedTuple):
+    """Sums over the frames whose objects a person counted, each weighed against its chance of being drawn."""
+
+    frames: int = 0
+    objects: float = 0.0
+    expected: float = 0.0
+    """By the reference."""
+    surplus: float = 0.0
+    """What it expected beyond the count."""
+
+
+class Answered(NamedTuple):
+    """What a person's answers add to a reference."""
+
+    used: int = 0
+    census: Census = Census()
+    is_judged: Flags | None = None
+    """For each box, whether the answers say if it is real."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +57,13 @@ class Reference:
     """Whether that detection is in the box's own frame."""
     doubt: Floats
     """The chance that the link from each box to the next of its track is wrong."""
+    answered: Answered = Answered()  # noqa: RUF009 (it is immutable)
 
     @staticmethod
     def of(scene: Scene, networks: Networks | None = None) -> Reference:
         if (seen := stepped(scene)) is not scene:
             return Reference.of(seen, networks).carried_through(scene)
-        policy = Policy(LEAST_CHANCE, LEAST_CHANCE, delay=LONGEST_DELAY)
-        # A rate so low that the delay is under a frame would leave no history.
-        linker = Linker(networks or fitted_networks(), max(scene.fps, 1 / LONGEST_DELAY), policy)
+        linker = linker_for(scene, POLICY, networks)
         count = len(scene.detections)
         linked = linker.link_clip(Frames.of(scene).backwards(), count)
         linked = linked.with_rows(np.arange(len(linked.ids))[::-1])
@@ -63,7 +89,19 @@ class Reference:
 
     def opening(self, length: int) -> Reference:
         boxes = self.likeliest.clip(0, length)
-        return Reference(boxes, self.detected[: len(boxes)], self.doubt[: len(boxes)])
+        return Reference(
+            boxes,
+            self.detected[: len(boxes)],
+            self.doubt[: len(boxes)],
+            self.answered._replace(is_judged=None),
+        )
+
+    def judged_labels(self) -> Labels | None:
+        """Boxes that were judged real are labels, and those judged false are left out. All others count for nothing."""
+        if (is_judged := self.answered.is_judged) is None or not is_judged.any():
+            return None
+        roles = np.where(is_judged, Role.SCORED, Role.DISTRACTOR).astype(np.int8)
+        return replace(self.likeliest, roles=roles).where(self.shown | ~is_judged)
 
     @property
     def shown(self) -> Flags:

@@ -2,13 +2,12 @@
 
 from base64 import b64encode
 from contextlib import closing
-from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from vmtune.arrays import Floats, Pixels
+from vmtune.footage.jpeg import jpeg_of
 from vmtune.footage.skipping import pictures_in
 from vmtune.report.details import Crop, Strip
 from vmtune.report.identities import Identities
@@ -53,11 +52,5 @@ def _cut(image: Pixels, box: Floats) -> Pixels:
 
 
 def _jpeg(image: Pixels, height: int = HEIGHT, widest: float = 2) -> str:
-    import av
-
-    width = 2 * round(np.clip(image.shape[1] / image.shape[0], 0.25, widest) * height / 2)
-    codec: Any = av.CodecContext.create("mjpeg", "w")
-    codec.width, codec.height, codec.pix_fmt, codec.time_base = width, height, "yuvj420p", Fraction(1)
-    codec.qmin = codec.qmax = 4
-    packets = [*codec.encode(av.VideoFrame.from_ndarray(image, "rgb24")), *codec.encode(None)]
-    return b64encode(bytes(packets[0])).decode()
+    width = np.clip(image.shape[1] / image.shape[0], 0.25, widest) * height
+    return b64encode(jpeg_of(image, width, height)).decode()

@@ -5,6 +5,7 @@ from math import isnan
 
 import numpy as np
 
+from vmtune.answering.belief import answered_reference
 from vmtune.errors import InputError, notice
 from vmtune.evaluation.result import Evaluation
 from vmtune.events.scenes import EventScene
@@ -79,7 +80,7 @@ def _reference_for(scene: Scene, known: Reference | None, result: Tuning) -> tup
     """Take the opening of the run's own reference, or else link a shorter stretch anew."""
     if known is None:
         scene = scene.opening(REFERENCE_BOXES // min(VIEWS, len(result.inputs)))
-        return scene, Reference.of(scene)
+        return scene, answered_reference(scene)
     return scene, known.opening(scene.length)
 
 

@@ -63,6 +63,8 @@ class Result(Record):
     """The worst camera comes first."""
     limits: dict[str, list[Limit]] = Field(default_factory=dict)
     """For each scene, what would help most beyond the recommended settings."""
+    answers: int = 0
+    """How many of a person's answers bound the references."""
     switch_gain: float | None = None
     """For a library's tracker, what `adaptive` is expected to gain over `best`."""
     caveats: list[str] = Field(default_factory=list)

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from vmtune.errors import notice
 from vmtune.footage.store import key_of
+from vmtune.objectives.estimated import EstimatedMeasure
 from vmtune.objectives.goal import Trial, total
 from vmtune.objectives.labelled import LabelledMeasure
 from vmtune.runs.folder import JOURNAL, SCORE_LOG
@@ -157,6 +158,10 @@ def _space(plan: Plan, candidate: Tracker, profile: Profile, clips: Sequence[Cli
     space, measure = Space.around(candidate, profile, plan.options.limits), plan.scorer.goal.objective
     if isinstance(measure, LabelledMeasure):
         space = space.taught_by(map(plan.scorer.cut, clips))
+    elif isinstance(measure, EstimatedMeasure) and "conventions" in candidate.learned:
+        answered = {own.whole.scene for own in plan.scenes if "answers" in own.input.hashes}
+        scenes = (plan.scorer.judged(clip) for clip in clips if clip.scene in answered)
+        space = space.taught_by(scenes) if answered else space
     start = plan.header.settings.start or plan.options.borrowed
     if start and type(start) is type(candidate):
         space = space.starting_from(start, profile)

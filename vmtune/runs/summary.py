@@ -67,6 +67,7 @@ class Summary:
         else:
             interval = "{:.0%} interval {:+.2f} to {:+.2f}".format(CONFIDENCE, *held.interval)
             lines = [f"Held-out gain{gain}, {interval} over {held.parts} parts ({result.split})."]
+        lines += self.answers()
         if self.true_range:
             lines.append("The true gain is probably between {:+.1f} and {:+.1f}.".format(*self.true_range))
         return [
@@ -85,6 +86,10 @@ class Summary:
         return [
             f"Within the time limit of {timeout:g} s, each search tried {trials}; --timeout sets that limit."
         ]
+
+    def answers(self) -> list[str]:
+        count = self.result.answers
+        return [f"The estimates follow {count} answer{'s' * (count > 1)} from vmtune review."] * bool(count)
 
     def expectation(self) -> list[str]:
         if not (forecast := self.result.forecast):

@@ -10,6 +10,7 @@ import numpy as np
 from vmtune.arrays import Flags, Floats, Ints
 from vmtune.errors import InputError
 from vmtune.kernels.appearance import Appearance
+from vmtune.scene.answers import Answer, answers_on
 from vmtune.scene.boxes import Detections, Labels, flags_at
 
 NOTABLE_SHIFT = 0.05
@@ -43,6 +44,7 @@ class Scene:
         detected: Those frames, or None for all. Trackers step on them alone.
         used: The frames that `--start`, `--end` and `--budget` leave, or None for all. The others have no boxes.
         stated_labelled: `--labelled`, which also holds for true events.
+        answers: What a person said in `vmtune review`.
 
     Example:
         >>> scene = vmtune.load_scene("scenes/gate")
@@ -69,6 +71,7 @@ class Scene:
     detected: Flags | None = None
     used: Flags | None = None
     stated_labelled: str | None = None
+    answers: tuple[Answer, ...] = ()
 
     def __post_init__(self) -> None:
         if self.camera_motion is not None and self.camera_motion.shape != (self.length, 2, 3):
@@ -164,6 +167,9 @@ class Scene:
             "footage_frames": self.in_footage(frames) if self.footage else None,
             "camera_motion": None if self.camera_motion is None else self.camera_motion[frames],
             "warps": {method: warps[frames] for method, warps in self.warps.items()},
+            "answers": answers_on(
+                self.answers, range(self.length)[frames] if isinstance(frames, slice) else frames
+            ),
             "detected": flags_at(self.detected, frames),
             "used": flags_at(self.used, frames),
         }

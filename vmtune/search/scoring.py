@@ -9,6 +9,7 @@ from operator import attrgetter
 from threading import Lock
 from typing import Any
 
+from vmtune.answering.belief import answered_reference
 from vmtune.events.scenes import EventFiles
 from vmtune.loading import SceneFiles
 from vmtune.loading.sources import load
@@ -79,7 +80,11 @@ class Scorer:
     def cut(self, clip: Clip, *, every_frame: bool = False) -> Scene:
         scene = clip.cut_from(self.scene(clip.scene))
         scene = scene if every_frame else with_short_gaps(scene, clip.warmup_frames)
-        return replace(scene, labels=completed_labels(scene)) if clip.is_completed else scene
+        return (
+            replace(scene, labels=completed_labels(scene, answered_reference(scene)))
+            if clip.is_completed
+            else scene
+        )
 
     def busy_frames(self, clip: Clip) -> int:
         """The length by which a total, such as id switches, is scaled from a clip to all the footage."""
@@ -92,6 +97,13 @@ class Scorer:
         if clip not in self.references:
             return None
         return self.workers.gather([self.workers.submit(attrgetter("reference"), self.references[clip])])[0]
+
+    def judged(self, clip: Clip) -> Scene:
+        """The clip, with what a person said of its objects in the place of labels."""
+        self._prepare(clip, self.goal.objective)
+        scene, reference = self.cut(clip), self.reference(clip)
+        assert reference
+        return replace(scene.clip(clip.warmup_frames, scene.length), labels=reference.judged_labels())
 
     def submit(
         self,

@@ -77,6 +77,8 @@ def summarise(
             hashes["labels"] = _hash_rows(source.labels)
         if source.footage and source.footage.exists():
             hashes["footage"] = content_hash(source.footage)
+    if scene.answers:
+        hashes["answers"] = key_of(scene.answers)
     if events and isinstance(scene, EventScene):
         for part, text in (("event rules", repr(scene.rules)), ("true events", scene.truth_text())):
             hashes[part] = hashlib.sha256(text.encode()).hexdigest()
@@ -111,7 +113,7 @@ def _is_partly_labelled(scene: Scene) -> bool:
 
 def _hash_files(source: SceneFiles, scene: Scene, *, labels: bool) -> dict[str, str]:
     """A part's hash covers the files inside it, and for labels the class names beside them."""
-    unread = {"labels"} if not labels else set()
+    unread = {"answers"} if labels else {"answers", "labels"}
     unread |= {"detections", "embeddings"} if source.detector else set()
     paths = {key: path for key, path in vars(source).items() if isinstance(path, Path)}
     hashes = {key: content_hash(path) for key, path in paths.items() if key not in unread}

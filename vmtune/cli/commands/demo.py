@@ -1,5 +1,6 @@
 """`vmtune demo`"""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def command(*, out: Path | None = None, force: Force = False) -> None:
     """
     from vmtune.formats.writing import write_scene
     from vmtune.outputs import claim
+    from vmtune.report.wording import command_line
     from vmtune.simulation.rendering import render
 
     out = out or new_run_folder("demo")
@@ -43,3 +45,5 @@ def command(*, out: Path | None = None, force: Force = False) -> None:
     vmtune.write_report(out, scenes=replace(vmtune.load_scene(clip), labels=scene.labels))
     say(f"The run is in {out}")
     show_report(out)
+    say("A few answers by eye would mend the offline tracks, and narrow the estimate. To review this clip:")
+    say(command_line([sys.argv[0] if Path(sys.argv[0]).name == "vmtune" else "vmtune", "review", clip]))

@@ -12,7 +12,7 @@ from vmtune.cli.options import IN_FOLDER, AllowCode, EventOptions, Repeated, Swi
 from vmtune.cli.scenes import FOLDER_ONLY, SceneOptions
 from vmtune.errors import InputError
 
-LEADING = ("HOTA", "MOTA", "IDF1", "est-HOTA", "est-MOTA", "est-IDF1", "SQE")
+LEADING = ("HOTA", "MOTA", "IDF1", "est-HOTA", "est-MOTA", "est-IDF1", "SQE", "answers")
 USUAL = ("DetA", "AssA", "IDSW", "event_f1", "event_count_error", "tracks", "fp", "dif", "sim")
 Paths = Annotated[list[Path] | None, Parameter(negative="", consume_multiple=True)]
 

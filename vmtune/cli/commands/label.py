@@ -41,6 +41,8 @@ def command(
     if text:
         write_boxes(result.tracks, text)
     say(f"Wrote {len(result.tracks.ids)} model-labelled tracks, {len(result.tracks)} boxes, to {out}")
+    if result.answers:
+        say(f"They follow {result.answers} of the answers in {found.answers}")
     for archive in archives:
         names = result.write_cvat(archive.path, name, force=force)
         say(f"Import {archive.path} as MOT 1.1 into a CVAT task with the labels: {', '.join(names)}")

@@ -1,0 +1,1 @@
+"""`vmtune review`: a local page that asks a person one question at a time."""
