@@ -7,6 +7,7 @@ import pytest
 
 import vmtune
 from studies.answers.person import Person, reviewed
+from studies.variants import boxes_only
 from tests.trackers.scenes import frames_by_track, scene_of, walker
 from vmtune.answering.belief import Belief, answered_reference
 from vmtune.answering.chains import faded_sums
@@ -132,7 +133,7 @@ def test_counts_correct_the_level_and_narrow_the_range():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_any_answers_give_sound_tracks_in_which_each_standing_verdict_holds(seed):
-    scene = vmtune.simulate(seed=seed, seconds=10, people=8)
+    scene = boxes_only(vmtune.simulate(seed=seed, seconds=10, people=20))
     prior, random = Prior.of(scene), np.random.default_rng(seed)
     belief = Belief(prior, reviewed(prior, Person(scene.labels, random, 0.4), 30, 5))
     boxes, objects = belief.reference.likeliest, belief.chains.objects
@@ -151,9 +152,13 @@ def test_a_fifth_of_the_questions_are_counts_spread_over_the_clip(scene):
     assert np.diff([0, *frames, scene.length]).max() < scene.length / 2
 
 
-def test_a_fleets_questions_go_to_the_camera_in_doubt(scene):
+def test_a_fleets_questions_go_to_the_camera_in_doubt():
     plain = scene_of(walker(range(100)))
-    agendas = [Agenda(Belief(Prior.of(own), ()), 5, can_count=False) for own in (plain, scene)]
+    crowd = boxes_only(vmtune.simulate(seconds=10, people=20))
+    agendas = [
+        Agenda(Belief(Prior.of(own), answers), 5, can_count=False)
+        for own, answers in ((plain, [real(50, box_of(50), 1)]), (crowd, []))
+    ]
     assert [own.camera for own in next_questions(agendas, 5)] == [1] * 5
     assert (agendas[0].is_settled, agendas[1].is_settled) == (True, False)
 

@@ -128,7 +128,8 @@ def test_a_killed_server_loses_nothing_and_the_page_says_so(tab, folder):
             server.kill()
     page.keyboard.press("y")
     assert "vmtune has stopped" in page.wait_for_selector("#problem").inner_text()
-    assert saved(files := find_scenes([folder])[0]) == [0]
+    (files,) = find_scenes([folder])
+    assert saved(files) == [0]
     with serving(files) as address:
         assert tab(address).inner_text("#views") == shown
 

@@ -80,10 +80,7 @@ class Belief:
         kept = np.zeros(len(ids), bool)
         kept[order[np.unique((ids * boxes.length + boxes.frames)[order], return_index=True)[1]]] = True
         boxes = replace(boxes, weights=self.weights, **number_ids(ids)).where(kept)
-        is_judged = (np.append(self.settled, 0)[of_row] > 0.5) | (
-            (self.weights >= SHOWN_CHANCE) != before.shown
-        )
-        answered = Answered(self.verdicts.used, self._census(boxes), is_judged[kept])
+        answered = Answered(self.verdicts.used, self._census(boxes), bool(self.real))
         return Reference(boxes, before.detected[kept], before.doubt[kept], answered)
 
     def _census(self, boxes: Labels) -> Census:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from vmtune.answering.features import Judges, describe_switches, fitted_judges
@@ -67,7 +68,7 @@ class Prior:
         seconds = np.abs(frames[[*rows]] - frames[[*others]]).max() / self.scene.fps
         return bool(risk < ALIKE_RISK and seconds < ALIKE_SECONDS)
 
-    def summed(self, values: ArrayLike) -> Floats:
+    def summed(self, values: NDArray[Any]) -> Floats:
         """Sum a value of each box over each tracklet, in seconds."""
         return np.bincount(self.tracklets.of_row + 1, values, len(self.tracklets) + 1)[1:] / self.scene.fps
 

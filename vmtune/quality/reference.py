@@ -3,7 +3,7 @@
 It runs from the last frame to the first. Running forwards, it would share the mistakes of `adaptive`, and flatter it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from vmtune.linking.engine import Frames, Linker, Policy
 from vmtune.linking.hindsight.history import LONGEST_DELAY
 from vmtune.linking.hindsight.joining import link_doubts
 from vmtune.linking.network import Networks, fitted_networks
-from vmtune.scene import Labels, Role, Scene, Tracks, number_ids
+from vmtune.scene import Labels, Scene, Tracks, number_ids
 from vmtune.scene.boxes import number_as_shown
 from vmtune.scene.stepping import Carried, stepped, with_own_classes
 
@@ -45,8 +45,8 @@ class Answered(NamedTuple):
 
     used: int = 0
     census: Census = Census()
-    is_judged: Flags | None = None
-    """For each box, whether the answers say if it is real."""
+    has_real: bool = False
+    """Whether they say of any box if it is real."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +93,8 @@ class Reference:
             boxes,
             self.detected[: len(boxes)],
             self.doubt[: len(boxes)],
-            self.answered._replace(is_judged=None),
+            self.answered,
         )
-
-    def judged_labels(self) -> Labels | None:
-        """Boxes that were judged real are labels, and those judged false are left out. All others count for nothing."""
-        if (is_judged := self.answered.is_judged) is None or not is_judged.any():
-            return None
-        roles = np.where(is_judged, Role.SCORED, Role.DISTRACTOR).astype(np.int8)
-        return replace(self.likeliest, roles=roles).where(self.shown | ~is_judged)
 
     @property
     def shown(self) -> Flags:

@@ -22,7 +22,7 @@ function picture(address) {
 }
 
 function tell(problem) {
-  element("problem").textContent = problem ? problem[0].toUpperCase() + problem.slice(1) : "";
+  element("problem").textContent = problem ?? "";
   element("problem").hidden = !problem;
 }
 
@@ -97,7 +97,7 @@ class Player {
     this.scale = (isCount ? FRAME_PIXELS : CLIP_PIXELS) / Math.max(width, height);
     Object.assign(this.canvas, { width: width * this.scale, height: height * this.scale });
     this.image = view.picture && picture(view.picture);
-    this.image?.decode().then(() => this.draw(0), () => tell("the footage could not be read here."));
+    this.image?.decode().then(() => this.draw(0), () => tell("The footage could not be read here."));
     if (isCount) this.canvas.addEventListener("click", (event) => this.click(event));
   }
 
@@ -189,7 +189,7 @@ const actions = {
   undo: () => send("undo"),
   more: () => addToCount(1),
   fewer: () => addToCount(-1),
-  done: () => (element("count").value === "" ? tell("give a number, or say unsure.") : send("answer", Number(element("count").value))),
+  done: () => (element("count").value === "" ? tell("Give a number, or say unsure.") : send("answer", Number(element("count").value))),
 };
 for (const [id, action] of Object.entries(actions)) element(id).addEventListener("click", action);
 

@@ -103,7 +103,7 @@ class Sitting:
     def answer(self, turn: int, value: int | None) -> None:
         with self._lock:
             if turn != self.turn or (asked := self._next()) is None:
-                raise Stale("that question was answered in another tab")
+                raise Stale("That question was answered in another tab. This is the next one.")
             most = MAX_IN_A_FRAME if asked.question.kind == "count" else 1
             if value is not None and not 0 <= value <= most:
                 raise InputError(f"the answer is {value}, but must be from 0 to {most:,}")
@@ -118,7 +118,7 @@ class Sitting:
     def undo(self, turn: int) -> None:
         with self._lock:
             if turn != self.turn or not self._steps:
-                raise Stale("the answers were changed in another tab")
+                raise Stale("The answers were changed in another tab, so nothing is undone.")
             step = self._steps[-1]
             if AnswerFile(step.camera.path).data != step.after:
                 raise InputError(f"{step.camera.path} was changed by another program, so nothing is undone")

@@ -160,7 +160,7 @@ def _space(plan: Plan, candidate: Tracker, profile: Profile, clips: Sequence[Cli
         space = space.taught_by(map(plan.scorer.cut, clips))
     elif isinstance(measure, EstimatedMeasure) and "conventions" in candidate.learned:
         answered = {own.whole.scene for own in plan.scenes if "answers" in own.input.hashes}
-        scenes = (plan.scorer.judged(clip) for clip in clips if clip.scene in answered)
+        scenes = (plan.scorer.answered(clip) for clip in clips if clip.scene in answered)
         space = space.taught_by(scenes) if answered else space
     start = plan.header.settings.start or plan.options.borrowed
     if start and type(start) is type(candidate):

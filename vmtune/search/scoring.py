@@ -17,7 +17,7 @@ from vmtune.objectives.goal import ClipCounts, Goal
 from vmtune.objectives.measure import Measure
 from vmtune.quality import Reference
 from vmtune.quality.completion import completed_labels
-from vmtune.scene import Scene
+from vmtune.scene import Labels, Scene
 from vmtune.scene.classes import with_main_classes
 from vmtune.scene.gaps import with_short_gaps
 from vmtune.search import clips as tasks
@@ -98,12 +98,12 @@ class Scorer:
             return None
         return self.workers.gather([self.workers.submit(attrgetter("reference"), self.references[clip])])[0]
 
-    def judged(self, clip: Clip) -> Scene:
-        """The clip, with what a person said of its objects in the place of labels."""
+    def answered(self, clip: Clip) -> Scene:
+        """The clip, labelled by its reference if a person's answers have said which objects count."""
         self._prepare(clip, self.goal.objective)
         scene, reference = self.cut(clip), self.reference(clip)
-        assert reference
-        return replace(scene.clip(clip.warmup_frames, scene.length), labels=reference.judged_labels())
+        labels = Labels.of(reference.tracks) if reference and reference.answered.has_real else None
+        return replace(scene.clip(clip.warmup_frames, scene.length), labels=labels)
 
     def submit(
         self,
