@@ -23,21 +23,20 @@ from studies.linking.scenes import DOMAINS, domain_of, halves_of, idf1, load_sce
 from studies.linking.table import with_error
 from studies.pool import quiet_pool
 from vmtune.cli.display import show_table
-from vmtune.scene import Scene
+from vmtune.scene import Role, Scene
 from vmtune.scene.profile import Profile
 from vmtune.search.space import Space
 from vmtune.validation.forecast import Evidence
 
-LABELS = {"objective": "idf1"}
 UNSPLIT = {"tracker": "bytetrack", "split": "none"}
 ULTRALYTICS = {"target": "ultralytics", "tracker": "bytetrack"}
 PLAIN_BYTETRACK = Path(__file__).with_name("bytetrack.yaml")
 CASES: dict[str, dict[str, Any]] = {
     "default": {},
-    "default, labels": LABELS,
+    "default, labels": {},
     "auto": {"tracker": "auto", "split": "none", "trials": 50},
     "ultralytics": ULTRALYTICS,
-    "ultralytics, labels": ULTRALYTICS | LABELS,
+    "ultralytics, labels": ULTRALYTICS,
     "ultralytics, auto": ULTRALYTICS | {"tracker": "auto", "baseline": PLAIN_BYTETRACK},
     "tracktrack": {"target": "ultralytics"},
     "tracktrack, auto": {"target": "ultralytics", "tracker": "auto"},
@@ -64,7 +63,9 @@ def _own_settings(scene: Scene) -> vmtune.Tracker:
 
 def _run(case: str, seen: Scene, unseen: Scene, held_out: HeldOut) -> Run:
     options = CASES[case] | ({"tracker": _own_settings(seen)} if case == "own settings" else {})
-    result = vmtune.tune(seen if "labels" in case else replace(seen, labels=None), jobs=1, **options)
+    has_labels = "labels" in case and (seen.labels.roles == Role.SCORED).any()
+    options |= {"objective": "idf1"} if has_labels else {}
+    result = vmtune.tune(seen if has_labels else replace(seen, labels=None), jobs=1, **options)
     baseline, tuned, profile = result.baseline.tracker, result.tuned.tracker, Profile.of(seen)
     evidence = Evidence(
         result.tuned.score - result.baseline.score,

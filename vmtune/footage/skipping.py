@@ -91,9 +91,10 @@ def _frames_near(stream: Any, runs: Sequence[tuple[int, int]]) -> Iterator[tuple
 def _decodable(stream: Any, group: list[Any]) -> int:
     """Count the frames that a group gives alone. Those that are shown before its key frame may need the last group."""
     stream.cctx.flush_buffers()
-    count = sum(len(stream.decode(packet)) for packet in (*group, None))
+    opening, rest = group[: MOST_REORDERED + 1], group[MOST_REORDERED + 1 :]
+    count = sum(len(stream.decode(packet)) for packet in (*opening, None))
     stream.cctx.flush_buffers()
-    return count
+    return count + sum(not packet.is_discard for packet in rest)
 
 
 def _groups(stream: Any) -> Iterator[list[Any]]:

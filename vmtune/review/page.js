@@ -64,7 +64,11 @@ async function lookAhead(turn) {
   const cameras = await (await fetch("estimates")).json();
   if (turn !== state.turn) return;
   showEstimates(cameras);
-  (await (await fetch("upcoming")).json()).forEach(picture);
+  // One picture at a time, and those on show first, since decoding may take all the cores.
+  const onShow = state.question?.views.map((view) => view.picture).filter(Boolean) ?? [];
+  for (const address of [...onShow, ...(await (await fetch("upcoming")).json())]) {
+    if (turn === state.turn) await picture(address).decode();
+  }
 }
 
 function showViews(question) {
@@ -121,7 +125,7 @@ class Player {
       Object.assign(pen, { strokeStyle: colour, lineWidth: thickness * pixel });
       pen.strokeRect(...box);
     };
-    if (this.isCount || !this.image) {
+    if (this.isCount || !hasImage) {
       frames[place].others.forEach((box, index) => outline(box, this.struck.has(index) ? STRUCK : OTHER, 1.5));
     }
     for (const [x, y, across, down] of [...this.struck].map((index) => frames[place].others[index])) {
@@ -173,7 +177,7 @@ function showEstimates(cameras) {
     const row = list.children[place] ?? list.appendChild(element("estimate").content.firstElementChild.cloneNode(true));
     const span = (part, low, high) =>
       Object.assign(row.querySelector(part).style, { left: `${low}%`, width: `${high - low}%` });
-    row.querySelector(".name").textContent = `${name}, ${answers} ${answers === 1 ? "answer" : "answers"}`;
+    row.querySelector(".name").textContent = `${name}, ${answers}\u00a0${answers === 1 ? "answer" : "answers"}`;
     row.querySelector(".figures").textContent = `${now.idf1.toFixed(0)} (${now.low.toFixed(0)} to ${now.high.toFixed(0)})`;
     span(".unaided", unaided.low, unaided.high);
     span(".now", now.low, now.high);
