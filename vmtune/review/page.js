@@ -122,8 +122,8 @@ class Player {
     pen.setTransform(this.scale, 0, 0, this.scale, -region[0] * this.scale, -region[1] * this.scale);
     const pixel = width / this.scale / (this.canvas.clientWidth || width);
     const outline = (box, colour, thickness) => {
-      Object.assign(pen, { strokeStyle: colour, lineWidth: thickness * pixel });
-      pen.strokeRect(...box);
+      Object.assign(pen, { strokeStyle: "#000a", lineWidth: (thickness + 2) * pixel }).strokeRect(...box);
+      Object.assign(pen, { strokeStyle: colour, lineWidth: thickness * pixel }).strokeRect(...box);
     };
     if (this.isCount || !hasImage) {
       frames[place].others.forEach((box, index) => outline(box, this.struck.has(index) ? STRUCK : OTHER, 1.5));
@@ -132,7 +132,7 @@ class Player {
       pen.strokeStyle = STRUCK;
       pen.stroke(new Path2D(`M${x},${y}l${across},${down}m0,${-down}l${-across},${down}`));
     }
-    if (frames[place].own) outline(frames[place].own, OWN, place === asked ? 3 : 1.5);
+    if (frames[place].own) outline(frames[place].own, OWN, place === asked ? 3 : 2);
     pen.fillStyle = OWN;
     for (const [x, y] of this.clicked) pen.fillRect(x - 5 * pixel, y - 5 * pixel, 10 * pixel, 10 * pixel);
     if (!this.isCount) this.drawPlace(pen);
