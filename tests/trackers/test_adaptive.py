@@ -206,3 +206,8 @@ def test_most_second_boxes_on_an_object_are_not_shown(square):
     doubled = doubled_boxes(square, np.random.default_rng(0), 0.5)
     more = len(Adaptive().track(doubled)) - len(Adaptive().track(square))
     assert more < 0.2 * (len(doubled.detections) - len(square.detections))
+
+
+def test_a_lone_fast_object_keeps_its_id_from_its_first_frame():
+    ball = scene_of([(frame, 60 + 40 * frame, 500 - 28 * frame, 14, 14, 0.9) for frame in range(12)])
+    assert frames_by_track(Adaptive().track(ball)) == [[*range(12)]]

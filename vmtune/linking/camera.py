@@ -12,6 +12,7 @@ from vmtune.linking.reach import around, find_near, sort_into_strips
 from vmtune.linking.state import State
 
 PAN_GAIN, PAN_KEPT = 0.3, 0.9
+FIRST_STRIDE = 4.0
 NEAR = 1.5
 """In box sizes."""
 LEAST_SHARED = 0.1
@@ -46,7 +47,9 @@ def take_out_shift(state: State, count: int) -> None:
         expected, shape = shape_at(tracklet.expected), shape_at(state.sightings[nearest].shape)
         stride = distance(shape_at(tracklet.value[LAST]), shape) / tracklet.unit
         known.strides += 1
-        known.stride = averaged(known.stride, min(stride, 0.3 + 3 * known.stride), known.strides + 1)
+        # A lone object's first step has no rival to be mistaken for, and may be the only sign that things are fast.
+        most = FIRST_STRIDE if known.strides == clock.live == count == 1 else 0.3 + 3 * known.stride
+        known.stride = averaged(known.stride, min(stride, most), known.strides + 1)
         if tracklet.boxes + tracklet.past_boxes >= 3 and least < NEAR:
             offsets[found, 0], offsets[found, 1] = shape[0] - expected[0], shape[1] - expected[1]
             offsets[found, 2] = tracklet.unit * expected_distance(clock, 1)
