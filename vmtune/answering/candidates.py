@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from vmtune.answering.belief import Belief
 from vmtune.answering.detected import EARLIER, LATER
-from vmtune.answering.joins import possible_joins
+from vmtune.answering.joins import possible_joins, ranks_within
 from vmtune.answering.realness import OBJECT_SECONDS, reach_of
 from vmtune.arrays import NONE, Floats, Ints
 from vmtune.linking.network import log_odds_of_rows
@@ -86,11 +86,14 @@ def doubtful_objects(belief: Belief, count: int) -> Iterator[Candidate]:
     worth *= 1 - UNCAUGHT / 2 * belief.verdicts.slip_rate / (doubt + 1e-9)
     worth[np.isin(prior.tracklets.clearest, [*belief.verdicts.unclear])] *= UNCLEAR
     order = np.argsort(-worth * np.exp(prior.tracklets.clarity - prior.weights))
-    best = order[np.unique(chains.objects[order], return_index=True)[1]]
-    for tracklet in best[_best(worth[best], count)]:
-        yield Candidate(
-            worth[tracklet], question_on(belief, tracklet), frozenset({("object", chains.objects[tracklet])})
-        )
+    # Where many questions are asked at once, an object's second box is the only check on its first.
+    best = order[ranks_within(chains.objects[order]) < 2]
+    worths = np.where(
+        np.isin(best, order[ranks_within(chains.objects[order]) == 0]), worth[best], 0.9 * worth[best]
+    )
+    for row in _best(worths, count):
+        concerns = frozenset({("object", chains.objects[best[row]])})
+        yield Candidate(worths[row], question_on(belief, best[row]), concerns)
 
 
 def _best(worth: Floats, count: int) -> Ints:

@@ -103,7 +103,7 @@ def possible_joins(tracklets: Tracklets, chains: Chains, sizes: Floats, same: Ma
     for _ in range(2):  # an end has one candidate in each other object
         first = np.sort(np.unique(earlier * len(tracklets) + chains.objects[later], return_index=True)[1])
         earlier, later, cost = later[first], earlier[first], cost[first]
-    ranks = [_ranks(own) for own in (earlier, later)]
+    ranks = [ranks_within(own) for own in (earlier, later)]
     lags = [cost - _least_by(own, cost, len(tracklets))[own] for own in (earlier, later)]
     kept = np.minimum(*ranks) + np.maximum(*ranks) / 4 < CANDIDATES
     earlier, later = earlier[kept], later[kept]
@@ -166,7 +166,7 @@ def _rough_cost(tails: OpenEnds, heads: OpenEnds, earlier: Ints, later: Ints, fp
     return cost - 3 * np.einsum("ij,ij->i", tail.looks[earlier], head.looks[later])
 
 
-def _ranks(groups: Ints) -> Ints:
+def ranks_within(groups: Ints) -> Ints:
     """Each row's place among those of its group."""
     order, ranks = np.argsort(groups, kind="stable"), np.empty(len(groups), np.int64)
     ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])

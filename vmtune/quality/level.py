@@ -39,7 +39,7 @@ class Counting(NamedTuple):
     """What `MARGINS` tend to as more frames are counted."""
 
 
-COUNTING = Counting(0.03, 0.35, (-9.0, 5.0))
+COUNTING = Counting(0.025, 0.526, (-8.0, 5.6))
 
 
 def unseen_share(signs: Floats, bias: float = BIAS, weights: tuple[float, ...] = WEIGHTS) -> Floats:
