@@ -39,7 +39,6 @@ CASES: dict[str, dict[str, Any]] = {
     "ultralytics, labels": ULTRALYTICS,
     "ultralytics, auto": ULTRALYTICS | {"tracker": "auto", "baseline": PLAIN_BYTETRACK},
     "tracktrack": {"target": "ultralytics"},
-    "tracktrack, auto": {"target": "ultralytics", "tracker": "auto"},
     "sort": {"tracker": "sort"},
     "own settings": {"tracker": "bytetrack"},
     "deepsort": {"tracker": "deepsort"},
