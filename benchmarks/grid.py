@@ -13,7 +13,7 @@ from benchmarks.timing import command
 from benchmarks.trial import deep_sort_realtime_trial, peer_trial
 from vmtune.cli.display import show_table
 from vmtune.quality import Reference
-from vmtune.targets.roboflow import CLASS_NAMES
+from vmtune.targets.libraries.roboflow import CLASS_NAMES
 from vmtune.trackers import TRACKERS
 
 OBJECTIVES = ("idf1", "mota", "hota", "est-idf1", "est-mota", "est-hota", "sqe")

@@ -23,7 +23,7 @@ BOX = [[10, 10, 20, 40]]
         OcSort(look_back=5),
         Motdt(),
         Jde(),
-        make_tracker("bytetrack", "ultralytics"),
+        make_tracker("tracktrack", "ultralytics").changed(with_reid=True),
     ],
     ids=lambda tracker: tracker.name,
 )

@@ -27,7 +27,7 @@ class Ends(NamedTuple):
     velocities: Floats
     """Of the centre, in pixels a second."""
     usual_shapes: Floats
-    looks: Floats
+    looks: Vectors
     forward_ids: Ints
     """Of that box, and of some a little further along the track."""
     traits: Floats
@@ -137,7 +137,7 @@ class DetectedBoxes:
             shapes=self.shapes[ends],
             velocities=(moment - middle * centre) / (np.maximum(square - middle**2, 0) + 2e-3),
             usual_shapes=mean(self.shapes, long),
-            looks=looks / (np.linalg.norm(looks, axis=1, keepdims=True) + 1e-9),
+            looks=(looks / (np.linalg.norm(looks, axis=1, keepdims=True) + 1e-9)).astype(np.float32),
             traits=np.column_stack(
                 [
                     measures[ends, :3],

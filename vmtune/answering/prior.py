@@ -63,10 +63,10 @@ class Prior:
 
     def are_alike(self, rows: Rows, others: Rows) -> bool:
         """If they got different answers, a slip would be likelier than a switch between their boxes."""
-        pairs = [*zip(self.tracklets.of_row[[*rows]], self.tracklets.of_row[[*others]])]
-        frames, risk = self.reference.likeliest.frames, sum(self.risk_between(*pair) for pair in pairs)
-        seconds = np.abs(frames[[*rows]] - frames[[*others]]).max() / self.scene.fps
-        return bool(risk < ALIKE_RISK and seconds < ALIKE_SECONDS)
+        frames, of_row = self.reference.likeliest.frames, self.tracklets.of_row
+        if any(abs(frames[a] - frames[b]) >= ALIKE_SECONDS * self.scene.fps for a, b in zip(rows, others)):
+            return False
+        return bool(sum(self.risk_between(of_row[a], of_row[b]) for a, b in zip(rows, others)) < ALIKE_RISK)
 
     def summed(self, values: NDArray[Any]) -> Floats:
         """Sum a value of each box over each tracklet, in seconds."""

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ class Ballot:
     def kind(self) -> Kind:
         return self.votes[0].question.kind
 
-    @property
+    @cached_property
     def lead(self) -> int:
         first, second, *_ = *sorted(Counter(vote.value for vote in self.votes).values(), reverse=True), 0
         return first - second
@@ -77,7 +78,7 @@ class Verdicts:
     def used(self) -> int:
         return sum(len(ballot.standing) for ballot in self.ballots)
 
-    @property
+    @cached_property
     def slip_rate(self) -> float:
         """The share of answers that are wrong, by those that were checked."""
         outvoted = sum((len(own.votes) - own.lead) // 2 for own in self.ballots if own.kind != "count")
