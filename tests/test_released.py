@@ -45,7 +45,7 @@ def test_a_run_opens_whole_and_gets_a_report(cli, run):
 @pytest.mark.parametrize("run", ["front", "user", "library"])
 def test_a_config_gives_the_score_that_was_stored(run):
     tracker = vmtune.read_config(f"{run}/best.yaml", allow_code=True)
-    assert tracker.model_dump() == yaml.safe_load(Path(run, "best.yaml").read_text())["parameters"]
+    assert not missing(yaml.safe_load(Path(run, "best.yaml").read_text())["parameters"], tracker.model_dump())
     result = vmtune.Tuning.read(run)
     expected = result.baseline if result.verdict == "keep" else result.tuned
     assert vmtune.evaluate("scenes/north", tracker)["IDF1"] == expected.score
@@ -56,7 +56,8 @@ def test_a_config_gives_the_score_that_was_stored(run):
 @pytest.mark.parametrize("run", ["front", "fleet", "user", "library"])
 def test_the_same_command_shows_a_finished_run_again(cli, run):
     before = Path(run, "result.json").read_text()
-    assert "Verdict" in cli(*json.loads(before)["provenance"]["command"][1:])
+    upgrade = ["--tracker", "bytetrack"] if run == "library" else []  # the changelog's step for that target
+    assert "Verdict" in cli(*json.loads(before)["provenance"]["command"][1:], *upgrade)
     assert Path(run, "result.json").read_text() == before
 
 

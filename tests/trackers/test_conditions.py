@@ -48,7 +48,8 @@ def test_a_config_of_botsort_gains_no_appearance_or_camera_from_the_scene(scene,
 
 
 def test_without_scores_no_threshold_is_tuned(scene):
-    result = vmtune.tune(rescored(scene, np.ones(len(scene.detections))), target="ultralytics", **QUICK)
+    even = rescored(scene, np.ones(len(scene.detections)))
+    result = vmtune.tune(even, tracker="bytetrack", target="ultralytics", **QUICK)
     assert set(result.ranges) == {"track_buffer", "match_thresh"}
     assert len(result.best.track(scene)) > 0.8 * len(scene.labels)
 

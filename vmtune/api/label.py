@@ -24,7 +24,7 @@ class Labelling:
     """These are the few seconds most worth checking by eye."""
     seconds: list[float]
     """The time at which each of those moments begins."""
-    answers: int
+    answers: int = 0
     """How many of a person's answers bind the tracks."""
 
     def write_cvat(self, path: str | Path, name: str | None = None, *, force: bool = False) -> list[str]:
