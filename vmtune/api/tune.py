@@ -85,7 +85,8 @@ def tune(
         events: Event rules in place of `events.yaml`, or a folder with a file for each scene.
         true_events: The same for `events.csv`.
         time_unit: `seconds` or `frames`, for a list of events that does not say.
-        trials: The settings that each search tries, the baseline included. By default it is 300.
+        trials: The settings that each search tries, the baseline included. By default it is 300, and 48
+            for `adaptive`.
         timeout: The time for the whole run, in seconds or as in `"10min"`. The trials are fitted to it, and
             `trials` is then their limit. With neither, a slow kind of tracker gets 10 minutes.
         split: `kfold`, `holdout`, `bootstrap` or `none`. By default it is `kfold`, if the footage allows.

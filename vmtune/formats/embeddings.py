@@ -1,5 +1,6 @@
 """NumPy files: embeddings with a row for each detection, and deep_sort's detections with features."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
@@ -15,6 +16,7 @@ from vmtune.formats.mot import read_mot
 from vmtune.formats.rows import Kind, Rows, no_rows
 
 MOST_FLOATS = 2**27  # half a gigabyte; more are kept in 16 bits
+PIECE_ROWS = 2048
 
 
 def open_matrix(path: Path) -> NDArray[Any]:
@@ -30,23 +32,35 @@ def open_matrix(path: Path) -> NDArray[Any]:
     return np.asarray(matrix)
 
 
+def read_unit_vectors(path: Path, rows: int) -> Vectors:
+    """The file is mapped anew for each piece, so that what has been read does not stay in memory."""
+    shape = _shape_of(open_matrix(path), rows, path)
+    pieces = (open_matrix(path)[block] for block in blocks(rows, PIECE_ROWS))
+    return joined_unit_vectors(pieces, np.arange(rows), shape[1], path)
+
+
 def unit_vectors(given: ArrayLike, rows: int, origin: object) -> Vectors:
     """Return a copy whose rows have length 1. A row of zeros stays so."""
     matrix = np.asarray(given)
+    shape, pieces = _shape_of(matrix, rows, origin), (matrix[block] for block in blocks(rows, PIECE_ROWS))
+    return joined_unit_vectors(pieces, np.arange(rows), shape[1], origin)
+
+
+def _shape_of(matrix: NDArray[Any], rows: int, origin: object) -> tuple[int, ...]:
     if matrix.dtype.kind not in "iuf":
         raise InputError(f"{origin}: embeddings must be numbers")
     if matrix.ndim != 2 or len(matrix) != rows or not matrix.shape[1]:
         raise InputError(f"{origin}: shape {matrix.shape}, but each of the {rows} detections needs one row")
-    return joined_unit_vectors([matrix[block] for block in blocks(rows, 1024)], np.arange(rows), origin)
+    return matrix.shape
 
 
-def joined_unit_vectors(pieces: list[NDArray[Any]], places: Ints, origin: object) -> Vectors:
-    """Move the rows of the pieces to these places, as far as those reach. The list is emptied on the way."""
-    shape = len(places), pieces[0].shape[1]
-    is_huge = shape[0] * shape[1] > MOST_FLOATS
-    vectors = np.empty(shape, np.int16 if is_huge else np.float32)
-    while pieces:
-        piece = pieces.pop(0)
+def joined_unit_vectors(
+    pieces: Iterable[NDArray[Any]], places: Ints, features: int, origin: object
+) -> Vectors:
+    """Move the rows of the pieces to these places, as far as those reach."""
+    is_huge = len(places) * features > MOST_FLOATS
+    vectors = np.empty((len(places), features), np.int16 if is_huge else np.float32)
+    for piece in pieces:
         rows, places = np.split(places, [len(piece)])
         with np.errstate(over="ignore", invalid="ignore"):
             own = piece[: len(rows)].astype(np.float32)
@@ -57,7 +71,7 @@ def joined_unit_vectors(pieces: list[NDArray[Any]], places: Ints, origin: object
             )
         if piece.dtype == np.int16:
             # These are unit vectors as vmtune writes them, and scaling them again would round them anew.
-            lengths[np.abs(lengths - FIXED_ONE) <= np.sqrt(shape[1])] = FIXED_ONE
+            lengths[np.abs(lengths - FIXED_ONE) <= np.sqrt(features)] = FIXED_ONE
         own /= np.where(lengths > 0, lengths, 1)[:, None]
         vectors[rows] = np.rint(own * FIXED_ONE) if is_huge else own
     return vectors

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,11 @@ from numba.extending import register_jitable
 
 from vmtune.cache import cache_folder
 from vmtune.errors import log
+from vmtune.kernels.compiler import KernelCompiler, PartCompiler
 
 PACKAGE = Path(__file__).parents[1]
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_part = partial(register_jitable, pipeline_class=PartCompiler, **OPTIONS)
 
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
@@ -21,25 +24,35 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     folder = _code_folder()
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
+        options = OPTIONS | {"nogil": True, "_nrt": True, "pipeline_class": KernelCompiler}
         return numba.njit(cache=folder is not None, **options)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
 
 
+def compiled_for(kernel: Any, *examples: object) -> Callable[..., Any]:
+    """Return the kernel's machine code for arguments of these types. It checks no type, layout or dimension."""
+    return kernel.compile(tuple(map(numba.typeof, examples)))
+
+
 def routine[F: Callable[..., Any]](function: F) -> F:
     """A part of a kernel that may allocate arrays."""
-    return register_jitable(error_model="numpy", _nrt=True)(function)
+    return _part(_nrt=True)(function)
+
+
+def with_python[F: Callable[..., Any]](function: F) -> F:
+    """A `routine` that calls back into Python."""
+    return register_jitable(_nrt=True, **OPTIONS)(function)
 
 
 def inner[F: Callable[..., Any]](function: F) -> F:
     """A part of a kernel that allocates nothing, and so need not count references to its arrays."""
-    return register_jitable(error_model="numpy", _nrt=False)(function)
+    return _part(_nrt=False)(function)
 
 
 def inline[F: Callable[..., Any]](function: F) -> F:
     """An `inner` function that is so small, or called so often, that the call would cost more than it."""
-    return register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function)
+    return _part(_nrt=False, forceinline=True)(function)
 
 
 def pasted[F: Callable[..., Any]](function: F) -> F:
@@ -52,7 +65,7 @@ def summation[F: Callable[..., Any]](function: F) -> F:
 
     Keep it to one loop of sums. Other arithmetic may be reordered differently when it is loaded from the cache.
     """
-    return register_jitable(error_model="numpy", _nrt=False, fastmath={"reassoc", "contract"})(function)
+    return _part(_nrt=False, fastmath={"reassoc", "contract"})(function)
 
 
 @cache

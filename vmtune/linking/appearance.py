@@ -6,7 +6,7 @@ Boxes of one tracklet show how one object varies, and boxes of one frame show ho
 import numpy as np
 
 from vmtune.arrays import Record, Vectors
-from vmtune.kernels.appearance import dot, unit_of
+from vmtune.kernels.appearance import dot
 from vmtune.kernels.jit import inline, inner, summation
 from vmtune.linking.measures import MEMORY, averaged
 from vmtune.linking.state import IDENTITY, LATEST, OWN, State
@@ -78,7 +78,7 @@ def take_in_looks(state: State, vectors: Vectors, count: int) -> None:
         )
         if size == 0:
             continue
-        scale = np.float32(unit_of(vectors) / size)
+        scale = np.float32(1 / size)
         for i in range(looks.shape[1]):
             looks[row, i] = vectors[sighting.row, i] * scale
         sighting.look_weight = (0.1 + sighting.strength) * (1.05 - sighting.overlap) ** 2

@@ -1,14 +1,15 @@
 """One frame of linking, and the object that runs it over a clip or a stream."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Flags, Floats, Ints, Records, Vectors
+from vmtune.arrays import NONE, Flags, Floats, Ints, Records, Vectors, as_floats
 from vmtune.kernels.geometry import rounded
-from vmtune.kernels.jit import inner, kernel
+from vmtune.kernels.jit import compiled_for, inner, kernel
 from vmtune.linking import camera, following, motion, tracklets
 from vmtune.linking.appearance import take_in_looks
 from vmtune.linking.calibration import Calibration
@@ -19,7 +20,7 @@ from vmtune.linking.hindsight.history import History, delay_in_frames, first_row
 from vmtune.linking.hindsight.joining import rejoin
 from vmtune.linking.hindsight.recording import record, settle
 from vmtune.linking.measures import shape_at
-from vmtune.linking.network import Networks
+from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.relinking import relink
 from vmtune.linking.showing import show
 from vmtune.linking.sightings import describe_boxes
@@ -34,7 +35,7 @@ NO_CLASSES, NO_VECTORS, NO_MOTION = np.empty(0, np.int64), np.empty((0, 0), np.f
 
 
 class Frames(NamedTuple):
-    """Some frames' detections. Arrays of what is not known are empty."""
+    """Some frames' detections. The arrays are contiguous, and those of what is not known are empty."""
 
     start: Ints
     boxes: Floats
@@ -47,32 +48,50 @@ class Frames(NamedTuple):
     def of(scene: Scene) -> Frames:
         found = scene.detections
         return Frames(
-            found.start,
-            found.boxes,
-            found.scores,
-            NO_CLASSES if found.classes is None else found.classes,
-            NO_VECTORS if found.embeddings is None else found.embeddings,
+            np.ascontiguousarray(found.start, np.int64),
+            np.ascontiguousarray(found.boxes, np.float64),
+            np.ascontiguousarray(found.scores, np.float64),
+            NO_CLASSES if found.classes is None else np.ascontiguousarray(found.classes, np.int64),
+            NO_VECTORS if found.embeddings is None else np.ascontiguousarray(found.embeddings),
             NO_MOTION
             if scene.camera_motion is None
             else np.ascontiguousarray(scene.camera_motion, np.float64).ravel(),
         )
 
+    @staticmethod
+    def empty(length: int) -> Frames:
+        return Frames(
+            np.zeros(length + 1, np.int64), np.empty((0, 4)), np.empty(0), NO_CLASSES, NO_VECTORS, NO_MOTION
+        )
+
+    def forwards(self) -> Iterator[Frames]:
+        """In parts, so that a long clip's embeddings are never all copied."""
+        return (self._part(first, stop) for first, stop in pairwise(self._cuts()))
+
     def backwards(self) -> Iterator[Frames]:
-        """From the last row to the first, in parts, so that a long clip's embeddings are never all copied."""
-        length, motion = len(self.start) - 1, self.camera_motion.reshape(-1, 2, 3)
+        """The same from the last row to the first."""
+        motion = self.camera_motion.reshape(-1, 2, 3)
         square = np.concatenate([motion, np.broadcast_to([0.0, 0, 1], (len(motion), 1, 3))], axis=1)
         undone = np.linalg.pinv(np.roll(square, -1, axis=0))[:, :2]
-        cuts = np.searchsorted(self.start, np.arange(PART_ROWS, self.start[-1], PART_ROWS))
-        for stop, first in pairwise([length, *cuts[::-1], 0]):
-            rows = slice(self.start[first], self.start[stop])
-            yield Frames(
-                rows.stop - self.start[first : stop + 1][::-1],
-                self.boxes[rows][::-1].copy(),
-                self.scores[rows][::-1].copy(),
-                self.classes[rows][::-1].copy(),
-                self.vectors[rows][::-1].copy(),
-                undone[first:stop][::-1].flatten(),
-            )
+        for stop, first in pairwise(self._cuts()[::-1]):
+            start, *columns, _ = self._part(first, stop)
+            turned: list[Any] = [column[::-1].copy() for column in columns]
+            yield Frames(start[-1] - start[::-1], *turned, undone[first:stop][::-1].flatten())
+
+    def _cuts(self) -> list[int]:
+        inner = np.searchsorted(self.start, np.arange(PART_ROWS, self.start[-1], PART_ROWS))
+        return [0, *inner, len(self.start) - 1]
+
+    def _part(self, first: int, stop: int) -> Frames:
+        rows = slice(self.start[first], self.start[stop])
+        return Frames(
+            self.start[first : stop + 1] - rows.start,
+            self.boxes[rows],
+            self.scores[rows],
+            self.classes[rows],
+            as_floats(self.vectors[rows]).astype(np.float32, copy=False),
+            self.camera_motion[6 * first : 6 * stop],
+        )
 
 
 class Linked(NamedTuple):
@@ -120,7 +139,7 @@ class Linker:
         calibration: Calibration | None = None,
         conventions: Conventions | None = None,
     ) -> None:
-        self.networks, self.state = networks, State.empty(FIRST_ROOM, 0)
+        self.networks, self.state = networks.contiguous(), State.empty(FIRST_ROOM, 0)
         clock = self.state.clock
         clock["fps"], clock["horizon"] = fps, max(2, round(HORIZON_SECONDS * fps))
         clock["show_odds"], clock["coast_odds"], clock["link_odds"] = log_odds_of(policy[:3])
@@ -139,7 +158,7 @@ class Linker:
             self._grow(len(self.state.order), 0, frames.vectors.shape[1])
         linked = _empty(length, frames.start[-1] - frames.start[0] + len(self.state.order), width)
         while True:
-            frame, room, rows = _link_frames(
+            frame, room, rows = _compiled()(
                 self.state, self.history, self.networks, frames, linked, frame, is_over
             )
             if frame == length:
@@ -151,15 +170,15 @@ class Linker:
 
     def flush(self) -> Linked:
         """End the stream, and give the frames that are still held back."""
-        none = np.zeros(self.delay + 1, np.int64)
-        return self.link(
-            Frames(none, np.empty((0, 4)), np.empty(0), NO_CLASSES, NO_VECTORS, NO_MOTION), is_over=True
-        )
+        return self.link(Frames.empty(self.delay), is_over=True)
 
-    def link_clip(self, parts: Iterable[Frames], kept_links: int = 0) -> Linked:
+    def link_clip(
+        self, parts: Iterable[Frames], kept_links: int = 0, *, with_features: bool = False
+    ) -> Linked:
         """Give each frame its own rows. The history keeps the links of that many detections."""
         self.history = History.empty(self.history.lags, 0, 0, 0, kept_links)
-        found = [*map(self.link, parts), *[self.flush()] * bool(self.delay)]
+        found = [self.link(part, with_features=with_features) for part in parts]
+        found += [self.flush()] if self.delay else []
         if len(found) == 1:
             return found[0]
         starts, *columns = zip(*found)
@@ -188,6 +207,15 @@ def _empty(length: int, rows: int, width: int) -> Linked:
         classes=np.empty(rows, np.int64),
         odds=np.empty(rows),
         features=np.empty((rows, width), np.float32),
+    )
+
+
+@cache
+def _compiled() -> Callable[..., tuple[int, int, int]]:
+    """Working out the types of a hundred arrays would cost a sparse frame as much as its tracking."""
+    linker, frames = Linker(fitted_networks(), 1.0, Policy()), Frames.empty(0)
+    return compiled_for(
+        _link_frames, linker.state, linker.history, linker.networks, frames, _empty(0, 0, 0), 0, False
     )
 
 

@@ -31,6 +31,11 @@ class Networks(NamedTuple):
     smooth: Network
     """The last three do the work of `link`, `show` and `place` in hindsight."""
 
+    def contiguous(self) -> Networks:
+        return Networks(
+            *(Network(*(np.ascontiguousarray(own, np.float32) for own in network)) for network in self)
+        )
+
     def save(self, path: Path) -> None:
         save_networks(self, path)
 

@@ -67,7 +67,7 @@ def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
     linker = Linker(
         networks, scene.fps, policy._replace(min_confidence=FAINTEST, min_coast_confidence=FAINTEST, delay=0)
     )
-    linked, labels = linker.link(Frames.of(scene), with_features=True), scene.require_labels()
+    linked, labels = linker.link_clip(Frames.of(scene).forwards(), with_features=True), scene.require_labels()
     boxes, priority = linked.boxes, 0.3 * np.tanh(linked.odds / 3)
 
     label = matched_labels(labels, linked.start, boxes, 0.4, priority)

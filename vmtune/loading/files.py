@@ -17,7 +17,7 @@ from vmtune.footage.playback import Playback
 from vmtune.formats.class_files import class_file_of
 from vmtune.formats.classes import Scheme
 from vmtune.formats.embedder_files import embedder_file_of, read_embedder_file
-from vmtune.formats.embeddings import open_matrix, unit_vectors
+from vmtune.formats.embeddings import read_unit_vectors
 from vmtune.formats.numbering import shares_numbers
 from vmtune.formats.reading import BoxSource, box_file_in, cvat_names_of
 from vmtune.formats.roles import scoreable
@@ -118,7 +118,7 @@ class SceneFiles(SceneFacts):
                 self.detections, Kind.DETECTIONS
             )
             if self.embeddings and (self.reid is None or self.reid.model == GIVEN):
-                vectors = unit_vectors(open_matrix(self.embeddings), len(found), self.embeddings)
+                vectors = read_unit_vectors(self.embeddings, len(found))
                 found = replace(found, embeddings=vectors)
         elif need_detections:
             raise InputError(

@@ -228,7 +228,11 @@ def with_footage(
             by_frame = np.argsort(found.frames, kind="stable")
     parts = with_playback(Parts(files, found, truth), footage, seen.playback)
     if seen.embeddings:
-        found = replace(found, embeddings=joined_unit_vectors(seen.embeddings, by_frame, reid.model))
+        features, pieces = (
+            seen.embeddings[0].shape[1],
+            (seen.embeddings.pop(0) for _ in range(len(seen.embeddings))),
+        )
+        found = replace(found, embeddings=joined_unit_vectors(pieces, by_frame, features, reid.model))
     record = files.given_embedder() if reid.model == GIVEN else reid.record()
     if detector and reid.model == JOINT:
         record["digest"] = detector.record()["digest"]

@@ -10,7 +10,7 @@ from numba import objmode
 from vmtune.arrays import Flags, Floats, Ints, Record, Records
 from vmtune.kernels.assignment import choose_best
 from vmtune.kernels.geometry import EPS
-from vmtune.kernels.jit import inline, routine
+from vmtune.kernels.jit import inline, with_python
 from vmtune.scene import Role
 
 MATCH = 0.5 - EPS  # least IoU in preprocessing and CLEAR
@@ -25,13 +25,13 @@ def match_frame(overlaps: Record, frame: int, edges: Records, columns: Records) 
         _break_tie(edges, label_weights, tracks.weight[tracks.start[frame] : tracks.start[frame + 1]])
 
 
-@routine
+@with_python
 def _break_tie(edges: Records, label_weights: Floats, track_weights: Floats) -> None:
     with objmode():
         _solve_whole_matrix(edges, label_weights > 0, track_weights > 0)
 
 
-@routine
+@with_python
 def break_preprocessing_tie(edges: Records, roles: Ints, tracks: int) -> None:
     with objmode():
         _solve_whole_matrix(edges, roles != Role.REGION, np.ones(tracks, np.bool_))

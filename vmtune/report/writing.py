@@ -148,15 +148,15 @@ def report_run(plan: Plan, result: Tuning, is_new: bool) -> None:
         _remove_crops([folder, *(folder / camera.folder for camera in result.cameras if camera.folder)])
     if not options.report or (folder / REPORT).is_file():
         return
-    wholes, details = {scene.input.name: scene.whole for scene in plan.scenes}, Details()
+    firsts, details = {name: clips[0] for name, clips in plan.clips.items()}, Details()
     with _harmless("the report lacks its look at the scenes"):
         details = gather(
             result,
-            lambda own: plan.scorer.scene(wholes[own.name].scene),
+            lambda own: firsts[own.name].cut_from(plan.scorer.scene(firsts[own.name].scene)),
             details,
             pictures=options.pictures,
             asked=False,
-            references=lambda own: plan.scorer.reference(wholes[own.name]),
+            references=lambda own: plan.scorer.reference(firsts[own.name]),
         )
     with _harmless("no report was written"):
         _write(folder, result, details)

@@ -163,9 +163,7 @@ def _result(
         held_out=validation.held_out,
         best=deployable(recommendation.tracker),
         limits=limits_of(plan, recommendation.tracker),
-        answers=sum(
-            own.answered.used for scene in plan.scenes if (own := plan.scorer.reference(scene.whole))
-        ),
+        answers=sum(own.answered.used for clip in plan.parts[-1] if (own := plan.scorer.reference(clip))),
         caveats=plan.caveats,
         switch_gain=switch_gain(validation, recommendation),
         baseline=scored(validation.baseline_trial, score=overall.baseline),

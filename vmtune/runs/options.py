@@ -61,7 +61,7 @@ class Options(Record):
     fix: dict[str, bool | int | float | str | None] = Field(default={})
     ranges: dict[str, tuple[float, float]] = Field(default={})
     steps: bool = True
-    trials: int = 300
+    trials: int = Tracker.usual_trials
     """With a timeout, this is the most that a search may have."""
     timeout: Annotated[float | None, BeforeValidator(_time_limit)] = None
     split: str | None = None
@@ -123,7 +123,8 @@ class Options(Record):
         if "trials" in self.model_fields_set:
             return self
         usual = max(filter(None, (tracker.usual_timeout for tracker in trackers)), default=None)
-        trials = MOST_TIMED_TRIALS if self.timeout else self.trials
+        enough = self.trials if self.ranges else max(tracker.usual_trials for tracker in trackers)
+        trials = MOST_TIMED_TRIALS if self.timeout else enough
         return self.model_copy(update={"trials": trials, "timeout": self.timeout or usual})
 
     def stored(self, trackers: list[Tracker], start: Tracker | None, goal: Goal) -> Options:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from vmtune.footage.store import key_of
 from vmtune.loading import SceneFiles
 from vmtune.loading.sources import with_usual_budget
 from vmtune.objectives.function import FunctionMeasure
-from vmtune.objectives.goal import ClipCounts, Goal
+from vmtune.objectives.goal import ClipCounts, Goal, total
 from vmtune.runs.candidates import TrackerChoice
 from vmtune.runs.header import RunHeader
 from vmtune.runs.options import Options
@@ -29,7 +30,7 @@ from vmtune.trackers import Tracker, TrackerFailure
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.validation.event_splits import folds_for
 from vmtune.validation.inputs import SceneSummary, shared_embedder, summarise
-from vmtune.validation.splits import Fold, TooShort
+from vmtune.validation.splits import Fold, TooShort, shared_blocks
 from vmtune.validation.videos import Video, group_videos
 
 
@@ -49,11 +50,13 @@ class Plan:
     videos: list[Video]
     split: str
     folds: list[Fold]
+    clips: dict[str, list[Clip]]
+    """All of each scene. A long one stays in its blocks, where each clip would need a reference of its own."""
 
     @property
     def parts(self) -> list[list[Clip]]:
         """What the searches see: each fold's training part, and last everything."""
-        return [*(fold.train for fold in self.folds), [scene.whole for scene in self.scenes]]
+        return [*(fold.train for fold in self.folds), [*chain(*self.clips.values())]]
 
     @property
     def trials(self) -> int:
@@ -112,7 +115,11 @@ def plan_run(
         # Nobody runs DeepSORT on vmtune's colours, so a gain over that would mean little.
         has_reid = has_embeddings and (scenes[0].input.embedder or {}).get("model") != COLOUR
         baseline = asked.usual_defaults(profile, has_reid=has_reid) or candidates[0]
-        baseline_counts = _try_baseline(scorer, scenes, baseline, broken)
+        videos = group_videos(scenes, options.groups)
+        split, folds = _folds(videos, options, scorer)
+        shared = folds if goal.objective.needs_reference else []
+        clips = {scene.input.name: shared_blocks(scene, shared) for scene in scenes}
+        baseline_counts = _try_baseline(scorer, clips, baseline, broken)
         if len(baseline_counts) == len(scenes):
             break
         scenes = [scene for scene in scenes if scene.input.name not in broken]
@@ -131,18 +138,8 @@ def plan_run(
         provenance=Provenance.now(),
         functions=_function_digests(scorer.goal, baseline_counts),
     )
-    videos = group_videos(scenes, options.groups)
     return Plan(
-        options,
-        header,
-        scorer,
-        scenes,
-        broken,
-        baseline,
-        candidates,
-        caveats,
-        videos,
-        *_folds(videos, options, scorer),
+        options, header, scorer, scenes, broken, baseline, candidates, caveats, videos, split, folds, clips
     )
 
 
@@ -185,17 +182,19 @@ def _summaries(
 
 
 def _try_baseline(
-    scorer: Scorer, scenes: list[SceneSummary], baseline: Tracker, broken: dict[str, str]
+    scorer: Scorer, clips: dict[str, list[Clip]], baseline: Tracker, broken: dict[str, str]
 ) -> list[ClipCounts]:
     """Watched measures are tried too, so that a file that they lack is missed before the search."""
-    batches, counts = [scorer.submit([scene.whole], [baseline], scorer.goal.reported) for scene in scenes], []
-    for scene, batch in zip(scenes, batches):
+    scorer.start_references([*chain(*clips.values())], scorer.goal.reported)
+    batches, counts = [scorer.submit(own, [baseline], scorer.goal.reported) for own in clips.values()], []
+    for name, batch in zip(clips, batches):
         try:
-            if isinstance(outcome := batch.result()[scene.whole][0], TrackerFailure):
-                raise InputError(f"the baseline fails on {scene.input.name}: {outcome}")
-            counts.append(outcome)
+            outcomes = [outcome for (outcome,) in batch.result().values()]
+            if failure := next((own for own in outcomes if isinstance(own, TrackerFailure)), None):
+                raise InputError(f"the baseline fails on {name}: {failure}")
+            counts.append(total(outcomes))
         except InputError as error:
-            broken[scene.input.name] = str(error)
+            broken[name] = str(error)
     return counts
 
 

@@ -36,15 +36,12 @@ def refuse_hopeless(plan: Plan, trials: list[Trial]) -> None:
 def limits_of(plan: Plan, tracker: Tracker) -> dict[str, list[Limit]]:
     """It goes by the labels or the reference that the run has used, and so skips a scene that has neither."""
     limits = {}
-    for summary in plan.scenes:
-        scene, reference = (
-            plan.scorer.cut(summary.whole).opening(MOST_BOXES),
-            plan.scorer.reference(summary.whole),
-        )
+    for name, (first, *_) in plan.clips.items():
+        scene, reference = plan.scorer.cut(first).opening(MOST_BOXES), plan.scorer.reference(first)
         with suppress(TrackerFailure):
             if plan.scorer.needs_labels and scene.labels is not None:
-                limits[summary.input.name] = diagnose_tracks(scene, scene.labels, tracker.track(scene)).limits
+                limits[name] = diagnose_tracks(scene, scene.labels, tracker.track(scene)).limits
             elif reference:
                 known = reference.opening(scene.length)
-                limits[summary.input.name] = estimated_diagnosis(scene, known, tracker.track(scene)).limits
+                limits[name] = estimated_diagnosis(scene, known, tracker.track(scene)).limits
     return limits

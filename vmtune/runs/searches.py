@@ -89,6 +89,7 @@ def search(
     validation = CrossValidation(
         plan.scorer,
         plan.scenes,
+        parts[-1],
         plan.folds,
         baseline,
         plan.candidates,
@@ -138,7 +139,9 @@ def _objectives(plan: Plan, parts: Sequence[Sequence[Clip]]) -> Iterator[list[Ob
     frames = sum(map(scorer.busy_frames, profiles))
     for clips in parts:
         for clip in {*clips} - profiles.keys():  # even the ranges come from the training part alone
-            profiles[clip] = profile_for(plan.candidates[0], clip.cut_from(scorer.scene(clip.scene)))
+            profiles[clip] = profile_for(
+                plan.candidates[0], clip._replace(warmup_frames=0).cut_from(scorer.scene(clip.scene))
+            )
         profile = Profile.pooled([profiles[clip] for clip in clips])
         searched = _as_searched(plan, clips)
         counts = total(to_beat[clip][0] for clip in searched)
@@ -157,7 +160,7 @@ def _as_searched(plan: Plan, clips: Iterable[Clip]) -> list[Clip]:
 def _space(plan: Plan, candidate: Tracker, profile: Profile, clips: Sequence[Clip]) -> Space:
     space, measure = Space.around(candidate, profile, plan.options.limits), plan.scorer.goal.objective
     if isinstance(measure, LabelledMeasure):
-        space = space.taught_by(map(plan.scorer.cut, clips))
+        space = space.taught_by(map(plan.scorer.scored, clips))
     elif isinstance(measure, EstimatedMeasure) and "conventions" in candidate.learned:
         answered = {own.whole.scene for own in plan.scenes if "answers" in own.input.hashes}
         scenes = (plan.scorer.answered(clip) for clip in clips if clip.scene in answered)

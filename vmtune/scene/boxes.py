@@ -82,7 +82,9 @@ class Boxes:
         """Return these rows, as the frames that `start` makes of them."""
         columns = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _NOT_COLUMNS}
         taken: dict[str, Any] = {
-            name: np.ascontiguousarray(column[rows]) for name, column in columns.items() if column is not None
+            name: np.ascontiguousarray(column[rows]) if isinstance(rows, slice) else column.take(rows, axis=0)
+            for name, column in columns.items()
+            if column is not None
         }
         return replace(self, start=start, **taken)
 
@@ -129,7 +131,9 @@ class Tracks(Boxes):
 
     def renumbered(self) -> Self:
         """Forget the ids that no row has."""
-        return replace(self, **number_ids(self.ids[self.identity]))
+        is_used = np.bincount(self.identity, minlength=len(self.ids)) > 0
+        ids, places = np.unique(self.ids[is_used], return_inverse=True)
+        return replace(self, ids=ids, identity=places[np.cumsum(is_used)[self.identity] - 1])
 
 
 class Role(IntEnum):

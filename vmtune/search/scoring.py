@@ -86,6 +86,11 @@ class Scorer:
             else scene
         )
 
+    def scored(self, clip: Clip) -> Scene:
+        """The clip without its warm-up, which may lie in a test block."""
+        scene = self.cut(clip)
+        return scene.clip(clip.warmup_frames, scene.length) if clip.warmup_frames else scene
+
     def busy_frames(self, clip: Clip) -> int:
         """The length by which a total, such as id switches, is scaled from a clip to all the footage."""
         gaps = self.long_gaps.get(clip.scene, ())
@@ -100,10 +105,10 @@ class Scorer:
 
     def answered(self, clip: Clip) -> Scene:
         """The clip, labelled by its reference if a person's answers have said which objects count."""
-        self._prepare(clip, self.goal.objective)
-        scene, reference = self.cut(clip), self.reference(clip)
+        self.start_references([clip], [self.goal.objective])
+        reference = self.reference(clip)
         labels = Labels.of(reference.tracks) if reference and reference.answered.has_real else None
-        return replace(scene.clip(clip.warmup_frames, scene.length), labels=labels)
+        return replace(self.scored(clip), labels=labels)
 
     def submit(
         self,
@@ -113,6 +118,7 @@ class Scorer:
         *,
         failure_as_empty: bool = False,
     ) -> Batch:
+        self.start_references(clips := [*clips], measures)
         families = [*{measure.family: measure for measure in measures}.values()]
         arguments = {
             clip: (
@@ -126,6 +132,22 @@ class Scorer:
             for clip in clips
         }
         return self._spread(tasks.track_and_count, trackers, arguments)
+
+    def start_references(self, clips: Sequence[Clip], measures: Sequence[Measure]) -> None:
+        """Tasks start in order, so these come before any that would hold a worker while it waits for one."""
+        with_hypotheses = any(own.needs_hypotheses for own in self.goal.reported)
+        for measure in (own for own in measures if own.needs_reference):
+            new = (clip for clip in clips if clip not in self.references)
+            for clip, scene in {
+                own: self._clip(own, every_frame=measure.needs_every_frame) for own in new
+            }.items():
+                self.references[clip] = self.workers.keep(
+                    tasks.estimate_labels,
+                    scene,
+                    clip.warmup_frames,
+                    with_hypotheses,
+                    resident=self._is_resident(clip.scene),
+                )
 
     def counts(
         self, clips: Iterable[Clip], trackers: list[Tracker], measures: Sequence[Measure]
@@ -173,9 +195,6 @@ class Scorer:
         if (clip, measure.family) not in self._prepared:
             keep = partial(self.workers.keep, resident=self._is_resident(clip.scene))
             scene, warmup = self._clip(clip, every_frame=measure.needs_every_frame), clip.warmup_frames
-            if measure.needs_reference and clip not in self.references:
-                with_hypotheses = any(other.needs_hypotheses for other in self.goal.reported)
-                self.references[clip] = keep(tasks.estimate_labels, scene, warmup, with_hypotheses)
             estimated = self.references[clip] if measure.needs_reference else None
             self._prepared[clip, measure.family] = keep(tasks.prepare, measure, scene, warmup, estimated)
         return self._prepared[clip, measure.family]

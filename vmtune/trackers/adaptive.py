@@ -52,6 +52,8 @@ ASSUMED_FPS = 30.0
 USUAL = Policy()
 LEAST_SEARCHED = 0.2
 SAME_RATE = 0.2
+CALIBRATION_BOXES = 100_000
+"""The running means remember far fewer, so more would add nothing."""
 _PASSES: WeakKeyDictionary[Scene, list[tuple[Networks, tuple[Any, ...], Linked]]] = WeakKeyDictionary()
 """The last two passes over each scene that is still in use."""
 
@@ -65,6 +67,7 @@ class Adaptive(Tracker):
 
     name = "adaptive"
     gains_from_footage, needs_overlap = True, False
+    usual_trials = 48
     learned = ("calibration", "conventions")
 
     min_confidence: Annotated[Share, Search(LEAST_SEARCHED, 0.8)] = USUAL.min_confidence
@@ -150,7 +153,7 @@ class AdaptiveEngine:
         linker = self._linker(
             scene.fps, self.policy._replace(min_confidence=1, min_coast_confidence=1, delay=0)
         )
-        linker.link(Frames.of(scene))
+        linker.link_clip(Frames.of(scene.opening(CALIBRATION_BOXES)).forwards())
         return Calibration.of(linker.state.calibration)
 
     def _linker(self, fps: float, policy: Policy) -> Linker:
@@ -163,7 +166,7 @@ class AdaptiveEngine:
         for networks, own_key, linked in passes:
             if networks is self.networks and own_key == key:
                 return linked
-        linked = self._linker(scene.fps, policy).link_clip([Frames.of(scene)])
+        linked = self._linker(scene.fps, policy).link_clip(Frames.of(scene).forwards())
         _PASSES[scene] = [*passes[-1:], (self.networks, key, linked)]
         return linked
 

@@ -54,6 +54,8 @@ class Ranked(Record):
 class CrossValidation:
     scorer: Scorer
     scenes: Sequence[SceneSummary]
+    clips: list[Clip]
+    """All the footage."""
     folds: Sequence[Fold]
     baseline_trial: Trial
     candidates: Sequence[Tracker]
@@ -80,8 +82,7 @@ class CrossValidation:
     @cached_property
     def everything(self) -> Fold:
         """A fold that is tested on what it was tuned on."""
-        wholes = [scene.whole for scene in self.scenes]
-        return Fold(wholes, [tuple(wholes)])
+        return Fold(self.clips, [tuple(self.clips)])
 
     @cached_property
     def picks(self) -> list[Trial]:

@@ -73,6 +73,13 @@ def make_folds(videos: Sequence[Video], split: str, folds: int | None, seed: int
     return made
 
 
+def shared_blocks(scene: SceneSummary, folds: Sequence[Fold]) -> list[Clip]:
+    """The blocks that the folds share, if they make up the whole scene, and else the scene in one piece."""
+    used = {clip for fold in folds for unit in (fold.train, *fold.test) for clip in unit}
+    own = sorted(clip for clip in used if clip.scene == scene.whole.scene)
+    return own if sum(clip.stop - clip.first for clip in own) == scene.input.frames else [scene.whole]
+
+
 def fold_count(split: str, folds: int | None) -> int:
     return HOLDOUT_PARTS if split == "holdout" else folds or (DRAWS if split == "bootstrap" else FOLDS)
 
@@ -137,12 +144,12 @@ def _draws(kinds: Ints, count: int, seed: int) -> Ints:
 def _training_clips(video: Video, scene: SceneSummary, uses: list[int]) -> list[Clip]:
     """Neighbouring blocks stay joined, so that long tracks count, and a gap is left beside a test block."""
     block = _busy_frames(video, scene) / len(uses)
+    if block >= LONG_BLOCK_SECONDS * scene.input.fps:
+        # Such a block holds long tracks itself, so that one pass over it serves every fold, in tuning and in testing.
+        units = (_units(video, at / len(uses), (at + 1) / len(uses), 1)[0] for at in range(len(uses)))
+        return [unit[video.index(scene)] for unit, times in zip(units, uses) for _ in range(times)]
     edges = [_occupancy(video).frame_at(place * block, scene.input.frames) for place in range(len(uses) + 1)]
     gap = round(min(GAP_SECONDS * scene.input.fps, block / 4)) or 1
-    if block >= LONG_BLOCK_SECONDS * scene.input.fps:
-        # Such a block holds long tracks itself, and all folds can share it.
-        inner = (Clip(scene.whole.scene, first + gap, stop - gap) for first, stop in pairwise(edges))
-        return [clip for clip, times in zip(inner, uses) for _ in range(times)]
     clips: list[Clip] = []
     for times, run in groupby(range(len(uses)), uses.__getitem__):
         places = list(run)

@@ -56,7 +56,7 @@ def command(
             est-hota or sqe. Two give a Pareto front.
         constraint: A bound on another measure, in quotes, as in 'detection-lag<0.3'. May be repeated.
         watch: A measure to report under both settings, which the search does not see. May be repeated.
-        trials: Settings that each search tries, the baseline included. Default: 300.
+        trials: Settings that each search tries, the baseline included. Default: 300, and 48 for adaptive.
         timeout: The time for the whole run, as in 90 or 10min. The trials are fitted to it, up to any --trials.
         split: kfold, holdout, bootstrap, or none to score on the frames that were tuned on. Default: kfold.
         folds: Folds of kfold (5), or draws of bootstrap (10).

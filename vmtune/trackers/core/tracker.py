@@ -53,6 +53,8 @@ class Tracker(BaseModel):
     """Whether a new track's second box must overlap its first."""
     gains_from_footage: ClassVar[bool] = False
     """Whether it uses embeddings and the camera's motion where there are any, without needing them."""
+    usual_trials: ClassVar[int] = 300
+    """The trials of each search where the user does not say. Few parameters need few."""
     usual_timeout: ClassVar[float | None] = None
     """The seconds that a tuning may take where the user gives neither `--trials` nor `--timeout`."""
     learned: ClassVar[tuple[str, ...]] = ()
