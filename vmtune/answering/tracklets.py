@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
-from scipy.special import expit
+import scipy
 
 from vmtune.answering.detected import EARLIER, LATER, DetectedBoxes, Ends
 from vmtune.arrays import NONE, Flags, Floats, Ints
@@ -57,14 +56,20 @@ class Tracklets:
         boxes, seen = reference.likeliest, DetectedBoxes(scene, reference, forward_ids)
         unrest = seen.unrest()
         reach = max(1, round(HALF_SECONDS * scene.fps / scene.stride))
-        is_cut = (unrest == maximum_filter1d(unrest, 2 * reach + 1)) | seen.is_last | (seen.doubt > 0.05)
+        is_cut = (
+            (unrest == scipy.ndimage.maximum_filter1d(unrest, 2 * reach + 1))
+            | seen.is_last
+            | (seen.doubt > 0.05)
+        )
         nearest = seen.nearest_to_each_row()
         for a, b in (nearest[[*pair]] for pair in apart):
             if NONE < a < b and not is_cut[a:b].any():
                 is_cut[a + unrest[a:b].argmax()] = True
         last = np.flatnonzero(is_cut)
         first, number = np.append(0, last[:-1] + 1)[: len(last)], np.cumsum(is_cut) - is_cut
-        clarity = expit(log_odds_of_rows(clear, seen.features())) * (1 - OVERLAP_COST * seen.overlap)
+        clarity = scipy.special.expit(log_odds_of_rows(clear, seen.features())) * (
+            1 - OVERLAP_COST * seen.overlap
+        )
         clearest = np.lexsort((clarity, number))[last]
         return Tracklets(
             of_row=np.append(number, NONE)[nearest],

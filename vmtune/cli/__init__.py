@@ -12,6 +12,7 @@ from cyclopts import App
 from vmtune import progress
 from vmtune.cli import commands
 from vmtune.cli.display import progress_bar
+from vmtune.cli.startup import start_quickly
 from vmtune.errors import InputError, as_line, describe, log
 
 app = App(
@@ -24,6 +25,8 @@ for module in iter_modules(commands.__path__):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:
+        start_quickly(sys.argv[1:])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot take every name
     handler = _Notices()

@@ -29,4 +29,7 @@ def parse_bulk(data: memoryview, separator: str, width: int, text: list[int]) ->
         # By DLPack, since `to_numpy` imports pandas where that is installed.
         chunks = [np.from_dlpack(chunk.indices if index in text else chunk) for chunk in column.chunks]
         np.concatenate(chunks, out=values[:, index])
-    return values, {index: table[index].chunk(0).dictionary.to_pylist() for index in text}
+    words = {index: table[index].chunk(0).dictionary.to_pylist() for index in text}
+    del table, column, chunks
+    pa.default_memory_pool().release_unused()  # it would keep as much as the table took
+    return values, words

@@ -30,7 +30,7 @@ from vmtune.scene import Scene
 HORIZON_SECONDS = 0.7
 """How far ahead the motion models are tested, besides one frame."""
 FIRST_ROOM = 64
-PART_ROWS = 2**14
+PART_ROWS = 2**12
 NO_CLASSES, NO_VECTORS, NO_MOTION = np.empty(0, np.int64), np.empty((0, 0), np.float32), np.empty(0)
 
 
