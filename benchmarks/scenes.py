@@ -11,11 +11,12 @@ from vmtune.arrays import blocks
 from vmtune.formats.writing import detection_lines, label_lines
 from vmtune.loading import find_scenes, load_scene
 from vmtune.outputs import replace_text
-from vmtune.scene import number_ids
+from vmtune.scene import Detections, number_ids
 from vmtune.simulation.rendering import render
 
 FEATURES = 512
 HOUR = 108_000  # frames
+SWARM_IMAGE, SWARM_BOX = (1920, 1080), (16, 40)
 
 
 class Scenes:
@@ -31,6 +32,18 @@ class Scenes:
     def square(self, frames: int) -> Path:
         """About nine boxes a frame, so that `HOUR` has a million."""
         return _simulated(self.scratch / f"square-{frames}", frames=frames, people=10, tiles=1)
+
+    def swarm(self, objects: int, frames: int = 150) -> Path:
+        """Any number of small objects in one full-HD image, without labels."""
+        return _swarm(self.scratch / f"swarm-{objects}-{frames}", objects, frames)
+
+    def unlabelled(self, folder: Path) -> Path:
+        bare = self.scratch / f"{folder.name}-unlabelled"
+        if not bare.exists():
+            bare.mkdir()
+            for name in ("det", "seqinfo.ini"):
+                (bare / name).symlink_to(folder / name)
+        return bare
 
     def video_of(self, folder: Path) -> Path:
         """The scene's own, or its labelled objects drawn at half size."""
@@ -56,9 +69,7 @@ def _simulated(folder: Path, frames: int, people: int, tiles: int) -> Path:
     )
     replace_text(folder / "det/det.txt", "".join(detection_lines(detections)))
     replace_text(folder / "gt/gt.txt", "".join(label_lines(labels)))
-    (folder / "seqinfo.ini").write_text(
-        f"[Sequence]\nframeRate=15\nseqLength={frames}\nimWidth={width * tiles}\nimHeight={height}\n"
-    )
+    _write_info(folder, 15, frames, (width * tiles, height))
     wide = np.lib.format.open_memmap(
         folder / "det/embeddings.npy", "w+", np.float16, (len(detections), FEATURES)
     )
@@ -66,6 +77,29 @@ def _simulated(folder: Path, frames: int, people: int, tiles: int) -> Path:
     for rows in blocks(len(detections)):
         wide[rows] = detections.embeddings[rows] @ axes.T.astype(np.float32)
     return folder
+
+
+@cache
+def _swarm(folder: Path, objects: int, frames: int) -> Path:
+    """Each object swerves, turns back at the edges, and is missed in one frame of ten."""
+    random, shape = np.random.default_rng(0), (frames, objects, 2)
+    room = np.subtract(SWARM_IMAGE, SWARM_BOX)
+    steps = random.normal(0, 1.5, shape[1:]) + random.normal(0, 0.1, shape).cumsum(axis=0)
+    places = np.abs((random.uniform(0, room, shape[1:]) + steps.cumsum(axis=0)) % (2 * room) - room)
+    sizes = np.broadcast_to(SWARM_BOX * random.uniform(0.8, 1, (objects, 1)), shape)
+    seen = random.random(shape[:2]) < 0.9
+    boxes = np.dstack([places, sizes])[seen] + random.normal(0, 0.5, (seen.sum(), 4))
+    scores = random.uniform(0.4, 0.95, len(boxes)).round(3)
+    found = Detections.from_rows(seen.nonzero()[0], frames, boxes=boxes.round(1), scores=scores)
+    replace_text(folder / "det/det.txt", "".join(detection_lines(found)))
+    _write_info(folder, 25, frames, SWARM_IMAGE)
+    return folder
+
+
+def _write_info(folder: Path, fps: int, frames: int, size: tuple[int, int]) -> None:
+    (folder / "seqinfo.ini").write_text(
+        f"[Sequence]\nframeRate={fps}\nseqLength={frames}\nimWidth={size[0]}\nimHeight={size[1]}\n"
+    )
 
 
 def _side_by_side(tiles: list, width: int):

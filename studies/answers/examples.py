@@ -14,7 +14,7 @@ from vmtune.answering.joins import possible_joins
 from vmtune.answering.prior import Prior
 from vmtune.answering.questions import Agenda, next_questions
 from vmtune.arrays import NONE, Flags, Floats, Ints
-from vmtune.kernels.neighbours import Contacts
+from vmtune.kernels.neighbours import closest
 from vmtune.linking.matching import matched_labels
 from vmtune.quality import Reference
 from vmtune.scene import Role, Scene
@@ -68,7 +68,7 @@ def clear_examples(scene: Scene, reference: Reference, forward_ids: Ints, random
         scene.require_labels(),
     )
     labels = labels.where(np.isin(labels.roles, (Role.SCORED, Role.DISTRACTOR)))
-    under = Contacts.between(boxes.start, boxes.boxes, labels.start, labels.boxes).closest(len(boxes), 0.5)
+    under = closest(boxes.start, boxes.boxes, labels.start, labels.boxes, 0.5)
     objects = np.append(labels.identity, NONE)[under[seen.rows]]
     others = np.arange(len(objects))[:, None] + np.rint(np.linspace(-1, 1, 9) * scene.fps).astype(int)
     others = others.clip(0, len(objects) - 1)

@@ -53,6 +53,37 @@ def touching(sides: Floats, count: int, own: Four, near: Ints) -> int:
     return found
 
 
+def closest(a_start: Ints, a_boxes: Floats, b_start: Ints, b_boxes: Floats, least_iou: float) -> Ints:
+    """For each row a, the row b of its frame that overlaps it most, or -1 if none reaches `least_iou`."""
+    widest, rows = int(np.diff(b_start).max(initial=0)), np.full(len(a_boxes), NONE)
+    _find_closest(
+        a_start, a_boxes, b_start, b_boxes, np.empty((4, widest)), np.empty(widest, np.int64), least_iou, rows
+    )
+    return rows
+
+
+@kernel
+def _find_closest(
+    a_start: Ints,
+    a_boxes: Floats,
+    b_start: Ints,
+    b_boxes: Floats,
+    sides: Floats,
+    near: Ints,
+    least: float,
+    rows: Ints,
+) -> None:
+    for frame in range(len(a_start) - 1):
+        first, stop = b_start[frame], b_start[frame + 1]
+        lay_out(sides, b_boxes[first:stop])
+        for a in range(a_start[frame], a_start[frame + 1]):
+            own, best = corners(box_at(a_boxes, a)), least
+            for k in range(touching(sides, stop - first, own, near)):
+                overlap = iou(own, placed(sides, near[k]))
+                if overlap >= best:
+                    rows[a], best = first + near[k], overlap
+
+
 class Contacts(NamedTuple):
     """Each pair of boxes that touch in some frame, by row."""
 
@@ -70,13 +101,6 @@ class Contacts(NamedTuple):
         rows, shares = np.empty((2, count), np.int64), np.empty((3, count))
         _list_contacts(*given, rows, shares)
         return Contacts(*rows, *shares)
-
-    def closest(self, count: int, least_iou: float) -> Ints:
-        """For each of `count` rows a, the row b that overlaps it most, or -1 if none reaches `least_iou`."""
-        best, closest = np.full(count, least_iou), np.full(count, NONE)
-        np.maximum.at(best, self.a, self.iou)
-        np.maximum.at(closest, self.a, np.where(self.iou == best[self.a], self.b, NONE))
-        return closest
 
 
 @kernel

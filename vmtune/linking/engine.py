@@ -15,8 +15,8 @@ from vmtune.linking.appearance import take_in_looks
 from vmtune.linking.calibration import Calibration
 from vmtune.linking.conventions import Conventions, as_labelled
 from vmtune.linking.features import SHOW
-from vmtune.linking.hindsight.drawing import draw
-from vmtune.linking.hindsight.history import History, delay_in_frames, first_row_of, lags_for
+from vmtune.linking.hindsight.drawing import draw, most_draws
+from vmtune.linking.hindsight.history import History, delay_in_frames, lags_for
 from vmtune.linking.hindsight.joining import rejoin
 from vmtune.linking.hindsight.recording import record, settle
 from vmtune.linking.measures import shape_at
@@ -140,7 +140,7 @@ class Linker:
         conventions: Conventions | None = None,
     ) -> None:
         self.networks, self.state = networks.contiguous(), State.empty(FIRST_ROOM, 0)
-        clock = self.state.clock
+        self._spare_rows, clock = FIRST_ROOM, self.state.clock
         clock["fps"], clock["horizon"] = fps, max(2, round(HORIZON_SECONDS * fps))
         clock["show_odds"], clock["coast_odds"], clock["link_odds"] = log_odds_of(policy[:3])
         clock["patience"] = policy.max_lost
@@ -156,7 +156,8 @@ class Linker:
         length, frame, width = len(frames.start) - 1, 0, len(SHOW) * with_features
         if frames.vectors.shape[1] > self.state.looks.shape[2]:
             self._grow(len(self.state.order), 0, frames.vectors.shape[1])
-        linked = _empty(length, frames.start[-1] - frames.start[0] + len(self.state.order), width)
+        given = frames.start[-1] - frames.start[0]
+        linked = _empty(length, given + self._spare_rows, width)
         while True:
             frame, room, rows = _compiled()(
                 self.state, self.history, self.networks, frames, linked, frame, is_over
@@ -164,7 +165,8 @@ class Linker:
             if frame == length:
                 return linked.with_rows(slice(linked.start[-1]))
             if rows > len(linked.ids):
-                linked = linked.with_rows(np.arange(2 * rows) % len(linked.ids))
+                self._spare_rows = max(self._spare_rows, 2 * (rows - linked.start[frame]))
+                linked = _roomier(linked, frame, 2 * rows)
             else:
                 self._grow(room, frames.start[frame + 1] - frames.start[frame], self.state.looks.shape[2])
 
@@ -177,7 +179,8 @@ class Linker:
     ) -> Linked:
         """Give each frame its own rows. The history keeps the links of that many detections."""
         self.history = History.empty(self.history.lags, 0, 0, 0, kept_links)
-        found = [self.link(part, with_features=with_features) for part in parts]
+        # Copies leave the spare rows behind.
+        found = [Linked(*map(np.copy, self.link(part, with_features=with_features))) for part in parts]
         found += [self.flush()] if self.delay else []
         if len(found) == 1:
             return found[0]
@@ -210,6 +213,14 @@ def _empty(length: int, rows: int, width: int) -> Linked:
     )
 
 
+def _roomier(linked: Linked, frames: int, rows: int) -> Linked:
+    """A copy of the rows of the first frames, with room for more."""
+    roomier, used = _empty(0, rows, linked.features.shape[1]), slice(linked.start[frames])
+    for new, old in zip(roomier[1:], linked[1:]):
+        new[used] = old[used]
+    return roomier._replace(start=linked.start)
+
+
 @cache
 def _compiled() -> Callable[..., tuple[int, int, int]]:
     """Working out the types of a hundred arrays would cost a sparse frame as much as its tracking."""
@@ -236,7 +247,7 @@ def _link_frames(
         room = rows = clock.live + count
         is_full = lags.delay > 0 and first_row + count - lags.oldest >= len(history.boxes)
         if lags.delay:
-            rows = lags.ends + first_row + count - first_row_of(history, lags.now - lags.delay)
+            rows = most_draws(history, count)
         if is_full or room > len(state.order) or linked.start[frame] + rows > len(linked.ids):
             return frame, room, linked.start[frame] + rows
         if not is_over:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from vmtune.arrays import NONE, Flags, Floats, Ints
-from vmtune.kernels.neighbours import Contacts
+from vmtune.kernels.neighbours import Contacts, closest
 from vmtune.metrics import IdentityCounts
 from vmtune.metrics.comparison import Comparison
 from vmtune.records import Record
@@ -109,7 +109,7 @@ def diagnose_tracks(scene: Scene, truth: Labels, tracks: Tracks, unseen: float =
 
 def _is_detected(scene: Scene, rows: Tracks) -> Flags:
     found = scene.detections
-    return Contacts.between(rows.start, rows.boxes, found.start, found.boxes).closest(len(rows), 0.5) != NONE
+    return closest(rows.start, rows.boxes, found.start, found.boxes, 0.5) != NONE
 
 
 def _likely_causes(scene: Scene, truth: Labels, rows: Ints) -> tuple[Ints, Flags]:
@@ -124,7 +124,7 @@ def _likely_causes(scene: Scene, truth: Labels, rows: Ints) -> tuple[Ints, Flags
     is_skipped = (np.diff(scene.detections.start)[frames] == 0) & (np.bincount(frames)[frames] > 1)
     found = scene.detections
     on_detections = Contacts.between(truth.start, truth.boxes, found.start, found.boxes)
-    is_missed = on_detections.closest(len(truth), 0.5)[rows] == NONE
+    is_missed = ~_is_detected(scene, truth)[rows]
     if scene.detected is not None:
         is_skipped = ~scene.detected[frames]
     is_missed &= ~is_skipped

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vmtune.arrays import NONE, Floats, Ints
-from vmtune.kernels.neighbours import Contacts
+from vmtune.kernels.neighbours import closest
 from vmtune.scene import Detections, Tracks
+from vmtune.scene.boxes import number_as_shown
 
 LEAST_IOU = 0.3
 
@@ -27,15 +28,12 @@ def sample_tracks(
     detections: Detections, tracks: Tracks, most: int, chances: Floats | None = None
 ) -> Samples:
     """Each box takes the detection that it overlaps most, so tracks from a file score as they do in memory."""
-    under = Contacts.between(tracks.start, tracks.boxes, detections.start, detections.boxes).closest(
-        len(tracks), LEAST_IOU
-    )
-    identities, first_rows = np.unique(tracks.identity, return_index=True)
-    identities = identities[np.argsort(first_rows)]
-    place = np.empty(len(tracks.ids), np.int64)
-    place[identities] = np.arange(len(identities))
-    owner = place[tracks.identity]
-    order = np.argsort(owner, kind="stable")
+    under = closest(tracks.start, tracks.boxes, detections.start, detections.boxes, LEAST_IOU)
+    shown = number_as_shown(tracks.identity)
+    owner, identities = shown["identity"], np.empty(len(shown["ids"]), np.int64)
+    identities[owner] = tracks.identity
+    # Small integers are sorted by their digits, which is several times quicker.
+    order = np.argsort(owner.astype(np.min_scalar_type(len(identities))), kind="stable")
     length = np.bincount(owner, minlength=len(identities))
     ends = np.cumsum(length)
     weights = np.ones(len(tracks)) if chances is None else np.append(chances, 0)[under]

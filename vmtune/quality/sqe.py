@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats, Ints
-from vmtune.kernels.appearance import Appearance, cosine_distance
+from vmtune.arrays import Flags, Floats, Ints, Vectors
+from vmtune.kernels.appearance import Appearance, cosine_distance, dot, unit_of
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.metrics import Counts
 from vmtune.quality.mixture import MAX_STEPS, TOLERANCE, mixture_of, moments
@@ -134,11 +134,13 @@ def _run_tests(
         # Where a share p of a track is another object, 2 p (1 - p) of its distances are in the far peak.
         far = 0.0 if false[track] else _far_peak(inside, c.mean_gap)
         mixed[track] = (1 - np.sqrt(max(1 - 2 * far, 0.0))) / 2
+    probes = np.zeros((2, count, SAMPLES, appearance.vectors.shape[1] if c.same_object else 0), np.float32)
+    _gather_probes(samples, appearance.vectors, probes)
     for track in range(count):
-        other, close = _next_duplicate(samples, appearance, track, track + 1, false, c, scratch)
+        other, close = _next_duplicate(samples, appearance, probes, track, track + 1, false, c, scratch)
         while other < count:
             pairs.append((track, other, close))
-            other, close = _next_duplicate(samples, appearance, track, other + 1, false, c, scratch)
+            other, close = _next_duplicate(samples, appearance, probes, track, other + 1, false, c, scratch)
     return false, mixed, pairs
 
 
@@ -146,6 +148,7 @@ def _run_tests(
 def _next_duplicate(
     samples: Samples,
     appearance: Appearance,
+    probes: Vectors,
     track: int,
     other: int,
     false: Flags,
@@ -154,7 +157,7 @@ def _next_duplicate(
 ) -> tuple[int, float]:
     """Returns that track, and the share of the distances to it that are close."""
     while not false[track] and other < len(false) and samples.first[other] <= samples.last[track] + c.reach:
-        if not false[other] and (not c.same_object or _may_share(samples, appearance, track, other, c)):
+        if not false[other] and (not c.same_object or _may_share(probes, track, other, c)):
             between = scratch[: _distances(samples, appearance, track, other, scratch)]
             if _are_duplicates(between, c):
                 return other, _count_close(between, c) / len(between)
@@ -163,16 +166,25 @@ def _next_duplicate(
 
 
 @inline
-def _may_share(samples: Samples, appearance: Appearance, a: int, b: int, c: SqeConstants) -> bool:
+def _may_share(probes: Vectors, a: int, b: int, c: SqeConstants) -> bool:
     """A few distances, spread evenly over both tracks, spare most pairs in a crowd all the others."""
-    first_a, first_b, greatest = samples.start[a], samples.start[b], c.same_object**2 / 2  # type: ignore[operator]
-    count_a, count_b = samples.start[a + 1] - first_a, samples.start[b + 1] - first_b
-    for probe in range(min(SAMPLES, count_a * count_b)):
-        one = samples.rows[first_a + probe % count_a]
-        other = samples.rows[first_b + int(probe * GOLDEN % 1 * count_b)]
-        if cosine_distance(appearance, max(one, other), min(one, other)) < greatest:
+    least = 1 - c.same_object**2 / 2  # type: ignore[operator]
+    for probe in range(SAMPLES):  # noqa: SIM110 (numba takes no generators)
+        if dot(probes[0, a, probe], probes[1, b, probe]) > least:
             return True
     return False
+
+
+@inner
+def _gather_probes(samples: Samples, vectors: Vectors, probes: Vectors) -> None:
+    """Each track's embeddings side by side: in order, and shuffled by the golden ratio."""
+    for track in range(len(samples.length)):
+        first, count = samples.start[track], samples.start[track + 1] - samples.start[track]
+        for probe in range(SAMPLES if count else 0):
+            for side, place in enumerate((probe % count, int(probe * GOLDEN % 1 * count))):
+                vector, copy = vectors[samples.rows[first + place]], probes[side, track, probe]
+                for i in range(len(copy)):
+                    copy[i] = vector[i] * unit_of(vector)
 
 
 @inline

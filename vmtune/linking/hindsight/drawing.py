@@ -53,6 +53,20 @@ def draw(history: History, state: State, networks: Networks) -> None:
 
 
 @inner
+def most_draws(history: History, coming: int) -> int:
+    """A bound on the rows of the next frame that is drawn, once so many more boxes have come."""
+    lags = history.lags[0]
+    frame = lags.now - lags.delay
+    return lags.ends + coming + _stop_of_openings(history, frame) - first_row_of(history, frame)
+
+
+@inline
+def _stop_of_openings(history: History, frame: int) -> int:
+    """The row after the last that may be carried back to this frame."""
+    return first_row_of(history, frame + 1 + max(int(BEFORE_SECONDS * history.lags[0].fps), 1))
+
+
+@inner
 def _list_boxes(history: History, frame: int) -> None:
     lags, ends, kept = history.lags[0], history.ends, 0
     for row in ends[: lags.ends]:
@@ -70,7 +84,7 @@ def _list_boxes(history: History, frame: int) -> None:
             ends[kept], kept = row, kept + 1
             _add(history, frame, row, link_of(history, row).next)
     lags.ends = kept
-    for row in range(stop, first_row_of(history, frame + 1 + max(int(BEFORE_SECONDS * lags.fps), 1))):
+    for row in range(stop, _stop_of_openings(history, frame)):
         if link_of(history, row).previous == NONE and link_of(history, row).next != NONE:
             _add(history, frame, NONE, row)
 

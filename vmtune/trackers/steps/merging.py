@@ -7,7 +7,7 @@ import numpy as np
 from vmtune.arrays import NONE, Floats, Ints, Vectors
 from vmtune.kernels.appearance import dot
 from vmtune.kernels.jit import kernel
-from vmtune.kernels.neighbours import Contacts
+from vmtune.kernels.neighbours import closest
 from vmtune.scene import Scene, Tracks
 from vmtune.scene.boxes import spread
 
@@ -19,9 +19,7 @@ def merged(tracks: Tracks, scene: Scene, max_distance: float) -> Tracks:
     """Link ends to starts, the most alike first."""
     source, found = tracks.source, scene.detections
     if source is None:
-        source = Contacts.between(tracks.start, tracks.boxes, found.start, found.boxes).closest(
-            len(tracks), 0.5
-        )
+        source = closest(tracks.start, tracks.boxes, found.start, found.boxes, 0.5)
     earlier, later = _possible_links(tracks, scene.fps)
     means = np.zeros((len(tracks.ids), scene.appearance.vectors.shape[1]), np.float32)
     distances = _distances(means, tracks.identity, source, scene.appearance.vectors, earlier, later)
