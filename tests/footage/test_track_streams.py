@@ -150,7 +150,7 @@ def test_a_camera_with_a_stride_and_a_length(cli, clip, detector, monkeypatch):
 
 def test_rows_are_written_as_they_come_and_ctrl_c_keeps_them(cli, pipe, detector, monkeypatch):
     path, ends = pipe
-    detect, so_far = OnnxDetector.detect, []
+    detect, so_far, handler = OnnxDetector.detect, [], signal.getsignal(signal.SIGINT)
 
     def interrupting(self, picture):
         if number_of(picture.rgb) == 30:
@@ -162,7 +162,7 @@ def test_rows_are_written_as_they_come_and_ctrl_c_keeps_them(cli, pipe, detector
     monkeypatch.setattr(OnnxDetector, "detect", interrupting)
     cli("track", path, "--detector", detector, "--delay", 1, "--out", "tracks.txt")
     assert (so_far, rows_in("tracks.txt")[-1, 0]) == ([20], 31)
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_a_stream_that_fails_leaves_earlier_tracks_and_shows_no_password(

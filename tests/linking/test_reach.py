@@ -2,7 +2,16 @@ import numpy as np
 import pytest
 from numba import njit
 
-from vmtune.linking.reach import FEW, Areas, find_near, sort_into_strips
+from vmtune.linking.reach import (
+    FEW,
+    LEAST_SHARE,
+    MOST_NEAR,
+    SEARCH,
+    Areas,
+    find_near,
+    share_of_reach,
+    sort_into_strips,
+)
 
 
 @njit
@@ -23,3 +32,11 @@ def test_the_near_rectangles_are_those_that_touch(count):
     areas.sides[:] = laid.T
     touch = (asked[:, None, :2] < laid[:count, 2:]) & (laid[:count, :2] < asked[:, None, 2:])
     np.testing.assert_array_equal(near_each(areas, count, asked), touch.all(axis=2))
+
+
+def test_searches_narrow_only_while_they_find_too_many():
+    search, shares = np.zeros(1, SEARCH).view(np.recarray)[0], []
+    for found in [MOST_NEAR] * 5 + [50 * MOST_NEAR] * 10 + [3] * 10:
+        search.searches, search.found = 200, 200 * found
+        shares.append(share_of_reach(search))
+    assert (shares[4], shares[14], shares[24]) == (1, LEAST_SHARE, 1)

@@ -12,7 +12,7 @@ from vmtune.objectives.registry import MEASURES, find_measure
 from vmtune.scene.gaps import LONGEST_EMPTY, with_short_gaps
 from vmtune.search.clips import Clip, prepare, track_and_count
 from vmtune.validation.inputs import summarise
-from vmtune.validation.splits import make_folds
+from vmtune.validation.splits import make_folds, shared_blocks
 from vmtune.validation.videos import group_videos
 
 SPLITS = ["holdout", "kfold", "bootstrap"]
@@ -155,7 +155,10 @@ def test_long_blocks_are_shared_by_the_folds_and_kept_from_their_tests(scene):
     for fold in folds:
         [[tested]] = fold.test
         assert len(fold.train) == 4
-        assert all(clip.stop < tested.first or clip.first > tested.stop for clip in fold.train)
+        assert not any(clip.overlaps(tested) for clip in fold.train)
+    assert shared_blocks(camera, folds) == [fold.test[0][0] for fold in folds]
+    [short] = surveyed([scene])
+    assert shared_blocks(short, make_folds([[short]], "kfold", None, 0)) == [short.whole]
 
 
 def delayed(scene, at, frames):

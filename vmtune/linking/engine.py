@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -74,9 +74,10 @@ class Frames(NamedTuple):
         square = np.concatenate([motion, np.broadcast_to([0.0, 0, 1], (len(motion), 1, 3))], axis=1)
         undone = np.linalg.pinv(np.roll(square, -1, axis=0))[:, :2]
         for stop, first in pairwise(self._cuts()[::-1]):
-            start, *columns, _ = self._part(first, stop)
-            turned: list[Any] = [column[::-1].copy() for column in columns]
-            yield Frames(start[-1] - start[::-1], *turned, undone[first:stop][::-1].flatten())
+            part = self._part(first, stop)
+            yield Frames._make(np.flip(column, 0).copy() for column in part)._replace(
+                start=part.start[-1] - part.start[::-1], camera_motion=undone[first:stop][::-1].flatten()
+            )
 
     def _cuts(self) -> list[int]:
         inner = np.searchsorted(self.start, np.arange(PART_ROWS, self.start[-1], PART_ROWS))
@@ -180,7 +181,7 @@ class Linker:
         """Give each frame its own rows. The history keeps the links of that many detections."""
         self.history = History.empty(self.history.lags, 0, 0, 0, kept_links)
         # Copies leave the spare rows behind.
-        found = [Linked(*map(np.copy, self.link(part, with_features=with_features))) for part in parts]
+        found = [Linked._make(map(np.copy, self.link(part, with_features=with_features))) for part in parts]
         found += [self.flush()] if self.delay else []
         if len(found) == 1:
             return found[0]
@@ -216,8 +217,8 @@ def _empty(length: int, rows: int, width: int) -> Linked:
 def _roomier(linked: Linked, frames: int, rows: int) -> Linked:
     """A copy of the rows of the first frames, with room for more."""
     roomier, used = _empty(0, rows, linked.features.shape[1]), slice(linked.start[frames])
-    for new, old in zip(roomier[1:], linked[1:]):
-        new[used] = old[used]
+    for name in Linked._fields[1:]:
+        getattr(roomier, name)[used] = getattr(linked, name)[used]
     return roomier._replace(start=linked.start)
 
 

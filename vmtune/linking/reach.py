@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from vmtune.arrays import Floats, Four, Ints
+from vmtune.arrays import Floats, Four, Ints, Record, Records
 from vmtune.kernels.geometry import touch
 from vmtune.kernels.jit import inline, inner
 from vmtune.kernels.neighbours import WORD, placed, touching
@@ -13,6 +13,9 @@ from vmtune.kernels.neighbours import WORD, placed, touching
 STRIPS = 32
 FEW = 192
 """Up to so many rectangles, testing them all is quicker than sorting them into strips."""
+MOST_NEAR, LEAST_SHARE = 100, 0.25
+SEARCH = np.dtype([("narrowed", "f8"), ("searches", "i8"), ("found", "i8")])
+"""The searches for predecessors in a frame. Only a few of the nearest are weighed, so in a dense crowd they narrow."""
 
 
 class Areas(NamedTuple):
@@ -24,11 +27,14 @@ class Areas(NamedTuple):
     """For each axis, where the strips begin, and how many there are to a pixel."""
     reaching: Ints
     """For each side and strip, a bit for each rectangle whose side lies in that strip, or further out."""
+    search: Records
 
     @staticmethod
     def empty(room: int) -> Areas:
         reaching = np.zeros((4, STRIPS, room // WORD + 1), np.int64)
-        return Areas(np.zeros((4, room)), np.zeros(room, np.int64), np.zeros((2, 2)), reaching)
+        return Areas(
+            np.zeros((4, room)), np.zeros(room, np.int64), np.zeros((2, 2)), reaching, np.zeros(1, SEARCH)
+        )
 
 
 @inner
@@ -74,6 +80,23 @@ def _in_strips(areas: Areas, count: int, own: Four) -> int:
             index = areas.near[found] = word * WORD + trailing_zeros(hits)
             found += index < count and touch(own, placed(areas.sides, index))
             hits &= hits - 1
+    return found
+
+
+@inline
+def share_of_reach(search: Record) -> float:
+    """Start a frame's searches. Their reach shrinks while each finds over `MOST_NEAR`, and grows back."""
+    change = (MOST_NEAR * (search.searches + 1) / (search.found + MOST_NEAR)) ** 0.25
+    share = min(max((1 - search.narrowed) * change, LEAST_SHARE), 1.0)
+    search.narrowed, search.searches, search.found = 1 - share, 0, 0
+    return share
+
+
+@inline
+def find_predecessors(areas: Areas, count: int, own: Four) -> int:
+    found = find_near(areas, count, own)
+    areas.search[0].searches += 1
+    areas.search[0].found += found
     return found
 
 

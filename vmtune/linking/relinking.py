@@ -8,7 +8,7 @@ from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
 from vmtune.linking.measures import distance, keep_cheapest, keep_offer, length, log, shape_at
 from vmtune.linking.network import Network, log_odds
-from vmtune.linking.reach import around, find_near, sort_into_strips, united
+from vmtune.linking.reach import around, find_predecessors, share_of_reach, sort_into_strips, united
 from vmtune.linking.sightings import margin_of
 from vmtune.linking.state import IDENTITY, LATEST, LINK_CANDIDATES, OFFERS, OWN, State
 
@@ -42,7 +42,7 @@ def link_reach(known: Record) -> float:
 @inner
 def _lay_out_reaches(state: State) -> None:
     """Where each tracklet's successor may have begun, at any time until now."""
-    clock, reach = state.clock[0], link_reach(state.calibration[0])
+    clock, reach = state.clock[0], link_reach(state.calibration[0]) * share_of_reach(state.areas.search[0])
     for index in range(clock.live):
         earlier = state.tracklets[state.order[index]]
         gap, last = clock.frame - earlier.last, shape_at(earlier.value[motion.LAST])
@@ -60,7 +60,7 @@ def _list_candidates(state: State, index: int) -> None:
     clock, pairs, first = state.clock[0], state.links.rows, state.clock[0].links
     later = state.tracklets[state.order[index]]
     shape, reach = shape_at(later.first_shape), link_reach(state.calibration[0])
-    for older in state.areas.near[: find_near(state.areas, index, around(shape, shape, 0.0))]:
+    for older in state.areas.near[: find_predecessors(state.areas, index, around(shape, shape, 0.0))]:
         slot = state.order[older]
         earlier = state.tracklets[slot]
         gap = later.first - earlier.last

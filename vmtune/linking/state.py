@@ -163,6 +163,7 @@ class State(NamedTuple):
         """Return the same memory with room for more tracklets, or for embeddings where there were none."""
         state, held = State.empty(room, dimensions), len(self.order)
         state.tracklets[:held], state.order[:held] = self.tracklets, self.order
+        state.areas.search[:] = self.areas.search
         if dimensions == self.looks.shape[2]:
             state.looks[:held], state.look_statistics[:] = self.looks, self.look_statistics
         return state._replace(clock=self.clock, calibration=self.calibration, conventions=self.conventions)

@@ -136,6 +136,7 @@ class History(NamedTuple):
             elif new.shape[1:] == old.shape[1:]:
                 new[rows % len(new)] = old[rows % len(old)]
         history.tails[: len(self.tails)], history.ends[: len(self.ends)] = self.tails, self.ends
+        history.areas.search[:] = self.areas.search
         return history
 
 

@@ -21,7 +21,7 @@ from vmtune.linking.hindsight.runs import EARLIER, LATER, MIDDLE, fit_side, gath
 from vmtune.linking.measures import keep_cheapest, keep_offer, length, resize, shape_at
 from vmtune.linking.motion import leeway
 from vmtune.linking.network import Network, log_odds
-from vmtune.linking.reach import around, find_near, sort_into_strips
+from vmtune.linking.reach import around, find_predecessors, share_of_reach, sort_into_strips
 from vmtune.linking.relinking import link_reach
 from vmtune.linking.state import OFFERS
 from vmtune.linking.tracklets import class_odds
@@ -103,11 +103,12 @@ def _take_up_tail(history: History, row: int) -> None:
 @inner
 def _lay_out_reaches(history: History, frame: int) -> None:
     scene = latest_frame(history)
+    reach = link_reach(scene) * share_of_reach(history.areas.search[0])
     for index in range(history.lags[0].tails):
         tail = box_of(history, history.tails[index])
         gap, last = frame - tail.frame, shape_at(tail.shape)
         x, y = _carried(scene, gap) * tail.velocity[0], _carried(scene, gap) * tail.velocity[1]
-        radius = link_reach(scene) * (0.5 + tail.worth) * leeway(scene, tail.unit, gap)
+        radius = reach * (0.5 + tail.worth) * leeway(scene, tail.unit, gap)
         place(history.areas.sides, index, around(last, (last[0] + x, last[1] + y, 0.0, 0.0), radius))
     sort_into_strips(history.areas, history.lags[0].tails)
 
@@ -125,9 +126,10 @@ def _list_candidates(history: History, row: int) -> None:
     first, patience = lags.joins, (0.2 + 0.8 * run.realness / run.boxes) * lags.fps
     if head.online != NONE and is_free(history, head.online):
         lags.joins = keep_cheapest(history.joins.rows, first, first, CANDIDATES, head.online, -np.inf)
-    shape, back = shape_at(head.shape), -_carried(scene, lags.reach)
+    shape, back = shape_at(head.shape), -_carried(scene, lags.reach) * (1 - history.areas.search[0].narrowed)
     origin = shape[0] + back * run.rate[MIDDLE, 0], shape[1] + back * run.rate[MIDDLE, 1], 0.0, 0.0
-    for index in history.areas.near[: find_near(history.areas, lags.tails, around(shape, origin, 0.0))]:
+    found = find_predecessors(history.areas, lags.tails, around(shape, origin, 0.0))
+    for index in history.areas.near[:found]:
         earlier = history.tails[index]
         tail = box_of(history, earlier)
         gap = head.frame - tail.frame
