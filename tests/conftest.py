@@ -1,11 +1,20 @@
+import json
+import os
 import shutil
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
+import vmtune
 from tests.helpers import SHARED, write_scene
-from vmtune import simulate
+from vmtune.cache import cache_folder
 from vmtune.cli import main
 
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 CLOSED = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -26,7 +35,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def scene():
-    return simulate(seed=1, seconds=12, people=6)
+    return vmtune.simulate(seed=1, seconds=12, people=6)
 
 
 @pytest.fixture
@@ -69,3 +78,41 @@ def browser():
         pytest.skip("needs Chromium on the PATH")
     with api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=CLOSED)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler's address, and its two workers. They run in a folder from which no scene can be found."""
+    distributed = pytest.importorskip("distributed")
+    home = tmp_path / "elsewhere"
+    home.mkdir()
+    (home / "kernels").symlink_to(cache_folder("kernels"))
+    environment = os.environ | {
+        "PYTHONPATH": str(Path(vmtune.__file__).parents[1]),
+        "VMTUNE_CACHE": str(home),
+    }
+    with ExitStack() as stack:
+
+        def start(program, *options):
+            command = [sys.executable, "-m", f"distributed.cli.{program}", *LOOPBACK, *options]
+            command += ["--scheduler-file", "scheduler.json"]
+            process = stack.enter_context(
+                subprocess.Popen(command, cwd=home, env=environment, stderr=subprocess.DEVNULL)
+            )
+            stack.callback(process.kill)
+            return process
+
+        start("dask_scheduler", "--port", "0")
+        crew = [
+            start("dask_worker", "--no-nanny", "--nthreads", "1", "--local-directory", ".") for _ in range(2)
+        ]
+        for _ in range(600):
+            if (home / "scheduler.json").exists() and (
+                text := (home / "scheduler.json").read_text()
+            ).endswith("}"):
+                break
+            time.sleep(0.1)
+        address = json.loads(text)["address"]
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address, crew

@@ -10,7 +10,7 @@ import vmtune
 from tests.footage.makers import camera_file, number_of, red_detector, write_video
 from tests.footage.test_camera_files import FILES
 from vmtune.footage import skipping
-from vmtune.footage.analysis import Footage
+from vmtune.footage.source import Footage
 from vmtune.formats.times import Timeline
 from vmtune.loading import find_scenes, sources
 from vmtune.loading.stretches import used_frames

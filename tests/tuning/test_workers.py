@@ -1,53 +1,10 @@
-import json
-import os
 import pickle
 import socket
-import subprocess
-import sys
-import time
-from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
 import vmtune
 from vmtune.search import workers
-
-LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """A scheduler's address, and its two workers. They run in a folder from which no scene can be found."""
-    distributed = pytest.importorskip("distributed")
-    home = tmp_path / "elsewhere"
-    home.mkdir()
-    environment = os.environ | {"PYTHONPATH": str(Path(vmtune.__file__).parents[1])}
-    with ExitStack() as stack:
-
-        def start(program, *options):
-            command = [sys.executable, "-m", f"distributed.cli.{program}", *LOOPBACK, *options]
-            command += ["--scheduler-file", "scheduler.json"]
-            process = stack.enter_context(
-                subprocess.Popen(command, cwd=home, env=environment, stderr=subprocess.DEVNULL)
-            )
-            stack.callback(process.kill)
-            return process
-
-        start("dask_scheduler", "--port", "0")
-        crew = [
-            start("dask_worker", "--no-nanny", "--nthreads", "1", "--local-directory", ".") for _ in range(2)
-        ]
-        for _ in range(600):
-            if (home / "scheduler.json").exists() and (
-                text := (home / "scheduler.json").read_text()
-            ).endswith("}"):
-                break
-            time.sleep(0.1)
-        address = json.loads(text)["address"]
-        with distributed.Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=60)
-        yield address, crew
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(cluster, fleet, monkeypatch):

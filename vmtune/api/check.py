@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from vmtune.errors import InputError, doubt
-from vmtune.footage.analysis import Footage, open_embedder
+from vmtune.footage.analysis import open_embedder
 from vmtune.footage.options import BUILT_IN, NO_REID
+from vmtune.footage.source import Footage
 from vmtune.formats.rows import Rows
 from vmtune.loading.files import SceneFiles
 from vmtune.loading.footage import Parts, gather, scale_to, source_of_embeddings, with_footage

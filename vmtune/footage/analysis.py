@@ -1,11 +1,9 @@
 """The one pass over a scene's footage. It computes only the pieces that the cache lacks."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, islice, takewhile
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -15,7 +13,8 @@ from vmtune.footage import decoding, skipping
 from vmtune.footage.decoding import Picture
 from vmtune.footage.options import COLOUR, Detector, Reid, identity
 from vmtune.footage.playback import Playback, PlaybackLog
-from vmtune.footage.store import Store, key_of
+from vmtune.footage.source import Footage
+from vmtune.footage.store import key_of
 from vmtune.progress import reporting
 from vmtune.scene.boxes import runs_of
 
@@ -24,6 +23,9 @@ PIECE = 100
 BLOCK = 20  # pieces
 KEPT_FRAMES = 36_000
 """Footage that is read piece by piece leaves the embeddings of only so many frames, since days' would fill a disk."""
+
+type Piece = dict[str, Any]
+"""The `motion`, `boxes` and `appearance` of `PIECE` frames. A stage has None while it is unknown."""
 
 
 class Embedder(Protocol):
@@ -51,13 +53,6 @@ class Placed(NamedTuple):
         return self.boxes[self.frames.searchsorted(frame) : self.frames.searchsorted(frame + 1)]
 
 
-class Sizes(NamedTuple):
-    """The width and height of the upright frames."""
-
-    stored: tuple[int, int]
-    displayed: tuple[int, int]
-
-
 class Analysis(NamedTuple):
     playback: Playback
     frames: Flags
@@ -69,98 +64,11 @@ class Analysis(NamedTuple):
     """They stay in pieces, since an hour's do not fit in memory twice."""
 
 
-@dataclass(frozen=True)
-class Footage:
-    path: Path
-
-    @cached_property
-    def store(self) -> Store:
-        return Store(self.path)
-
-    @cached_property
-    def sizes(self) -> Sizes:
-        if not (facts := self.path.exists() and self.store.facts("sizes")):
-            with closing(decoding.pictures(self.path)) as pictures:
-                first = next(pictures)
-            self.store.keep_facts("sizes", facts := [first.size, first.display_size])
-        return Sizes(*map(tuple, facts))
-
-    def playback(self) -> Playback:
-        """Return the length and the timing. They come from decoding every frame, since headers lie."""
-        if known := self.known_playback():
-            return known
-        log = PlaybackLog()
-        with reporting(f"reading {self.path.name}") as progress:
-            for done, _ in enumerate(decoding.pictures(self.path, log), 1):
-                progress(done, None)
-        return self.keep_playback(log)
-
-    def skim(self) -> Playback:
-        """The same from the packets alone, which takes a hundredth of the time and shows no damage."""
-        if not (facts := self.path.exists() and self.store.facts("skim")):
-            self.store.keep_facts("skim", facts := skipping.skim(self.path).summary())
-        return Playback(*facts)
-
-    def known_playback(self) -> Playback | None:
-        facts = self.path.exists() and self.store.facts("playback")
-        return Playback(*facts) if facts else None
-
-    def keep_playback(self, log: PlaybackLog) -> Playback:
-        self.store.keep_facts("playback", playback := log.summary())
-        return playback
-
-    def describe(self, detector: Detector) -> dict[str, Any]:
-        """Return a detector's `layout`, the `names` of its classes, and its number of `features` for a box."""
-        name = f"detector-{key_of(identity(detector.record()))[:32]}"
-        if not (facts := self.store.facts(name)):
-            from vmtune.footage.detector import OnnxDetector
-
-            model = OnnxDetector(detector)
-            facts = {"layout": model.layout, "names": model.names, "features": model.features}
-            self.store.keep_facts(name, facts)
-        return facts
-
-    def analyse(
-        self,
-        boxes: Placed | Detector,
-        reid: Reid | None,
-        expected: int | None = None,
-        used: Flags | None = None,
-        stride: int = 1,
-    ) -> Analysis:
-        """Run the pass, or read it from the cache. `expected` frames size the progress bar.
-
-        Only the pieces that hold `used` frames are decoded, and a detector sees one frame in `stride`.
-        """
-        run = _Pass(self, boxes, reid, used, stride)
-        if not (parts := _by_stage(run.cached())):
-            total = expected if used is None else int(run.frames().sum())
-            with reporting(f"reading {self.path.name}") as progress:
-                parts = _by_stage(run.computed(lambda done: progress(done, total and max(done, total))))
-            self.store.prune_others()
-        assert run.playback
-        found, frames = np.concatenate(parts["boxes"]) if "boxes" in parts else None, run.frames()
-        motion, measured = np.tile(np.eye(2, 3), (len(frames), 1, 1)), np.concatenate(parts["motion"])
-        motion[np.flatnonzero(frames)[: len(measured)]] = measured[: frames.sum()]
-        return Analysis(run.playback, frames, motion, found, parts.get("appearance", []))
-
-    def pieces(self, boxes: Placed | Detector, reid: Reid | None) -> Generator[dict[str, Any]]:
-        """The same pass in level memory. A piece has the `motion`, `boxes` and `appearance` of `PIECE` frames."""
-        run, done = _Pass(self, boxes, reid, None, 1, KEPT_FRAMES), 0
-        for piece in takewhile(_is_whole, run.cached()):
-            done += 1
-            yield piece
-        if not run.playback or done * PIECE < run.playback.length:
-            with closing(run.computed(lambda done: None)) as computed:
-                yield from islice(computed, done, None)
-            self.store.prune_others()
-
-
-def _is_whole(piece: dict[str, Any]) -> bool:
+def _is_whole(piece: Piece) -> bool:
     return all(rows is not None for rows in piece.values())
 
 
-def _by_stage(pieces: Iterator[dict[str, Any]]) -> dict[str, list[Any]]:
+def _by_stage(pieces: Iterator[Piece]) -> dict[str, list[Any]]:
     """Join pieces into blocks large enough to go back to the system once freed. A missing piece gives nothing."""
     parts: dict[str, list[Any]] = {}
     while block := list(islice(pieces, BLOCK)):
@@ -171,53 +79,95 @@ def _by_stage(pieces: Iterator[dict[str, Any]]) -> dict[str, list[Any]]:
     return parts
 
 
-class _Pass:
-    """A piece maps each stage to its rows for `PIECE` frames, or to None while they are unknown."""
+class Pass:
+    """Only the pieces that hold `used` frames are decoded, and a detector sees one frame in `stride`."""
 
     def __init__(
         self,
         footage: Footage,
         boxes: Placed | Detector,
         reid: Reid | None,
-        used: Flags | None,
-        stride: int,
-        kept_frames: float = np.inf,
+        used: Flags | None = None,
+        stride: int = 1,
     ) -> None:
-        self._kept_frames = kept_frames
-        self._footage, self._store, self._boxes, self._reid = footage, footage.store, boxes, reid
-        source = key_of(*boxes) if isinstance(boxes, Placed) else key_of(identity(boxes.record()))
-        source, self._stride = source if stride == 1 else key_of(source, stride), stride
-        self.keys, self.playback = (
-            {"motion": source},
-            footage.known_playback() if used is None else footage.skim(),
-        )
+        self.footage, self.arguments = footage, (boxes, reid, used, stride)
+        self._store, self._boxes, self._reid, self._stride = footage.store, boxes, reid, stride
+        self._playback = footage.known_playback() if used is None else footage.skim()
         self._firsts = (
             None
             if used is None
             else np.unique(np.flatnonzero(used[: footage.skim().length]) // PIECE) * PIECE
         )
         self._last_view: tuple[Picture | None, Any] = None, None
+        source = key_of(*boxes) if isinstance(boxes, Placed) else key_of(identity(boxes.record()))
+        source = source if stride == 1 else key_of(source, stride)
+        self.keys = {"motion": source}
+        """What each stage's results depend on, besides the footage."""
         if isinstance(boxes, Detector):
             self.keys["boxes"] = source
         if reid:
             self.keys["appearance"] = key_of(source, identity(reid.record()))
 
-    def frames(self) -> Flags:
-        assert self.playback
-        frames = np.arange(self.playback.length)
+    def analyse(self, expected: int | None = None) -> Analysis:
+        """Run the pass, or read it from the cache. `expected` frames size the progress bar."""
+        if not (parts := _by_stage(self._cached())):
+            total = expected if self._firsts is None else int(self._frames().sum())
+            with reporting(f"reading {self.footage.path.name}") as progress:
+                parts = _by_stage(self._computed(lambda done: progress(done, total and max(done, total))))
+            self._store.prune_others()
+        assert self._playback
+        found, frames = np.concatenate(parts["boxes"]) if "boxes" in parts else None, self._frames()
+        motion, measured = np.tile(np.eye(2, 3), (len(frames), 1, 1)), np.concatenate(parts["motion"])
+        motion[np.flatnonzero(frames)[: len(measured)]] = measured[: frames.sum()]
+        return Analysis(self._playback, frames, motion, found, parts.get("appearance", []))
+
+    def pieces(self) -> Generator[Piece]:
+        """The same pass in level memory."""
+        done = 0
+        for piece in takewhile(_is_whole, self._cached()):
+            done += 1
+            yield piece
+        if not self._playback or done < len(self._wanted()):
+            with closing(self._computed(lambda done: None, KEPT_FRAMES)) as computed:
+                yield from islice(computed, done, None)
+            self._store.prune_others()
+
+    def is_cached(self) -> bool:
+        return bool(self._playback) and all(map(_is_whole, self._cached()))
+
+    def results(self) -> tuple[list[Piece], Playback]:
+        pieces = [*self.pieces()]
+        assert self._playback
+        return pieces, self._playback
+
+    def keep(self, pieces: list[Piece], playback: Playback) -> None:
+        """Put another machine's `results` into the cache."""
+        if self._firsts is None:
+            self._playback = self.footage.keep_playback(playback)
+        for first, piece in zip(self._wanted(), pieces):
+            for stage, rows in piece.items():
+                self._store.keep_rows(self._name(stage, first), rows)
+
+    def _frames(self) -> Flags:
+        assert self._playback
+        frames = np.arange(self._playback.length)
         return frames >= 0 if self._firsts is None else np.isin(frames - frames % PIECE, self._firsts)
 
-    def cached(self) -> Iterator[dict[str, Any]]:
-        every = range(0, self.playback.length if self.playback else 0, PIECE)
-        return map(self._stored, every if self._firsts is None else self._firsts.tolist())
+    def _wanted(self) -> Sequence[int]:
+        """The first frame of each piece."""
+        every = range(0, self._playback.length if self._playback else 0, PIECE)
+        return every if self._firsts is None else self._firsts.tolist()
 
-    def computed(self, progress: Callable[[int], None]) -> Generator[dict[str, Any]]:
+    def _cached(self) -> Iterator[Piece]:
+        return map(self._stored, self._wanted())
+
+    def _computed(self, progress: Callable[[int], None], kept_frames: float = np.inf) -> Generator[Piece]:
         """Finished pieces are decoded again, but nothing is computed on them."""
-        before, done, log, path = None, 0, PlaybackLog(), self._footage.path
+        before, done, log, path = None, 0, PlaybackLog(), self.footage.path
         if self._firsts is None:
             numbered = (pair for pair in enumerate(decoding.pictures(path, log)))
         else:  # the camera's motion in a piece's first frame needs the one before
-            runs = [(max(first - self._stride, 0), stop) for first, stop in runs_of(self.frames())]
+            runs = [(max(first - self._stride, 0), stop) for first, stop in runs_of(self._frames())]
             numbered = skipping.pictures_in(path, runs)
         with closing(numbered):
             for first, pictures in groupby(numbered, lambda pair: pair[0] - pair[0] % PIECE):
@@ -234,12 +184,12 @@ class _Pass:
                     progress(done := done + is_wanted)
                 for stage, rows in fresh.items():
                     piece[stage] = self._collected(stage, rows)
-                    if stage != "appearance" or first < self._kept_frames:
+                    if stage != "appearance" or first < kept_frames:
                         self._store.keep_rows(self._name(stage, first), piece[stage])
                 if is_wanted:
                     yield piece
         if self._firsts is None:
-            self.playback = self._footage.keep_playback(log)
+            self._playback = self.footage.keep_playback(log.summary())
 
     def _collected(self, stage: str, rows: list[Any]) -> Any:
         if stage == "appearance":
@@ -251,7 +201,7 @@ class _Pass:
         frame: int,
         before: Picture | None,
         picture: Picture,
-        piece: dict[str, Any],
+        piece: Piece,
         fresh: dict[str, Any],
     ) -> None:
         if isinstance(self._boxes, Placed):
@@ -273,7 +223,7 @@ class _Pass:
         self._last_view = picture, self._camera.view(picture.bgr)
         return self._camera.between(old, self._last_view[1], boxes)
 
-    def _stored(self, first: int) -> dict[str, Any]:
+    def _stored(self, first: int) -> Piece:
         return {stage: self._store.rows(self._name(stage, first)) for stage in self.keys}
 
     def _name(self, stage: str, first: int) -> str:
@@ -283,7 +233,7 @@ class _Pass:
     def _camera(self) -> Any:
         from vmtune.footage.camera import CameraEstimator
 
-        return CameraEstimator(self._footage.sizes.stored)
+        return CameraEstimator(self.footage.sizes.stored)
 
     @cached_property
     def _detector(self) -> Any:

@@ -10,10 +10,10 @@ import numpy as np
 
 from vmtune.errors import InputError, muted
 from vmtune.footage import Detector, Reid
-from vmtune.footage.analysis import Footage
 from vmtune.footage.decoding import images_in
 from vmtune.footage.options import GIVEN
 from vmtune.footage.playback import Playback
+from vmtune.footage.source import Footage
 from vmtune.formats.class_files import class_file_of
 from vmtune.formats.classes import Scheme
 from vmtune.formats.embedder_files import embedder_file_of, read_embedder_file
@@ -88,6 +88,10 @@ class SceneFiles(SceneFacts):
     @property
     def is_fully_stated(self) -> bool:
         return bool(self.length and self.fps and self.size)
+
+    @property
+    def is_partial(self) -> bool:
+        return (self.start, self.end, self.budget) != (None,) * 3
 
     def given_embedder(self) -> dict[str, Any]:
         """What made the embeddings that come with the detections, as far as a file beside them tells."""

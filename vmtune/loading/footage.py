@@ -8,9 +8,10 @@ import numpy as np
 
 from vmtune.arrays import Flags, Floats
 from vmtune.errors import InputError, doubt, muted, notice
-from vmtune.footage.analysis import Footage, Placed
+from vmtune.footage.analysis import Pass, Placed
 from vmtune.footage.options import COLOUR, GIVEN, JOINT, NO_REID, Reid
 from vmtune.footage.playback import Playback
+from vmtune.footage.source import Footage
 from vmtune.formats.answers import AnswerFile
 from vmtune.formats.classes import Scheme
 from vmtune.formats.embeddings import joined_unit_vectors, unit_vectors
@@ -199,33 +200,23 @@ def with_footage(
     """Read the scene's files and its footage, which must be usable."""
     files, detector = with_size(files, footage), files.detector
     found, truth = files.read(labels=labels, need_detections=need_detections and not detector)
-    parts, is_partial = Parts(files, found, truth), (files.start, files.end, files.budget) != (None,) * 3
+    parts = Parts(files, found, truth)
     if not detector and (found is None or not analyse):
         if files.length and (files.fps or footage.path.is_dir()):
             return parts
-        return with_playback(parts, footage, footage.skim() if is_partial else footage.playback())
+        return with_playback(parts, footage, footage.skim() if files.is_partial else footage.playback())
     scale = scale_to(footage, files.size, found)
-    model = footage.describe(detector) if detector else {}
-    reid = source_of_embeddings(
-        files, found.embeddings is not None if found is not None else model["features"] > 0
-    )
-    computed = None if reid.model in (GIVEN, JOINT, NO_REID) else reid
-    with muted():
-        used = with_playback(parts, footage, footage.skim()).used_frames() if is_partial else None
+    reid = embedder_for(files, footage, found)
+    expected = files.length or (found.last_frame if found else None)
+    seen = planned_pass(parts, footage, scale).analyse(expected)
     if detector:
-        seen = footage.analyse(detector, computed, files.length, used, files.stride or 1)
-        found = detected_rows(seen.detections, scale, detector.model, model["names"])
+        found = detected_rows(seen.detections, scale, detector.model, footage.describe(detector)["names"])
         if files.length:
             found = found.where(found.frames <= files.length)
-        by_frame = np.arange(len(found))
-    else:
-        assert found is not None
-        by_frame = np.argsort(found.frames, kind="stable")
-        placed = Placed(frame_indices(found)[by_frame], found.boxes[by_frame] * np.tile(scale, 2))
-        seen = footage.analyse(placed, computed, files.length or found.last_frame, used)
-        if used is not None:
-            found = found.where(seen.frames[frame_indices(found).clip(None, len(seen.frames) - 1)])
-            by_frame = np.argsort(found.frames, kind="stable")
+    assert found is not None
+    if not (detector or seen.frames.all()):
+        found = found.where(seen.frames[frame_indices(found).clip(None, len(seen.frames) - 1)])
+    by_frame = np.argsort(found.frames, kind="stable")
     parts = with_playback(Parts(files, found, truth), footage, seen.playback)
     if seen.embeddings:
         features, pieces = (
@@ -238,6 +229,29 @@ def with_footage(
         record["digest"] = detector.record()["digest"]
     motion = in_scene(seen.camera_motion, footage.sizes.stored, scale, parts.files.length)
     return _settled(parts._replace(found=found, camera_motion=motion, embedder=record))
+
+
+def planned_pass(parts: Parts, footage: Footage, scale: Floats) -> Pass:
+    files, found = parts.files, parts.found
+    reid = embedder_for(files, footage, found)
+    computed = None if reid.model in (GIVEN, JOINT, NO_REID) else reid
+    with muted():
+        used = with_playback(parts, footage, footage.skim()).used_frames() if files.is_partial else None
+    if files.detector:
+        return Pass(footage, files.detector, computed, used, files.stride or 1)
+    assert found is not None
+    return Pass(footage, placed_boxes(found, scale), computed, used)
+
+
+def placed_boxes(found: Rows, scale: Floats) -> Placed:
+    by_frame = np.argsort(found.frames, kind="stable")
+    return Placed(frame_indices(found)[by_frame], found.boxes[by_frame] * np.tile(scale, 2))
+
+
+def embedder_for(files: SceneFiles, footage: Footage, found: Rows | None) -> Reid:
+    if files.detector:
+        return source_of_embeddings(files, footage.describe(files.detector)["features"] > 0)
+    return source_of_embeddings(files, found is not None and found.embeddings is not None)
 
 
 def source_of_embeddings(files: SceneFiles, has_own: bool) -> Reid:

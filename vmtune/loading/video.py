@@ -9,18 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vmtune.arrays import Floats, Ints, Vectors
-from vmtune.footage.analysis import PIECE, Footage, Placed
+from vmtune.footage.analysis import PIECE, Pass
 from vmtune.footage.options import GIVEN, JOINT, NO_REID
+from vmtune.footage.source import Footage
 from vmtune.formats.embeddings import unit_vectors
 from vmtune.formats.rows import Rows
-from vmtune.formats.validation import frame_indices
 from vmtune.loading.files import SceneFiles
 from vmtune.loading.footage import (
     Parts,
     detected_rows,
+    embedder_for,
     in_scene,
+    placed_boxes,
     scale_to,
-    source_of_embeddings,
     with_playback,
     with_size,
 )
@@ -51,16 +52,13 @@ class Video:
         self._found = found = files.read(labels=False, need_detections=not detector)[0]
         self._scale = scale_to(self._footage, files.size, found)
         model = self._footage.describe(detector) if detector else {}
-        reid = source_of_embeddings(
-            files, found.embeddings is not None if found is not None else model["features"] > 0
-        )
+        reid = embedder_for(files, self._footage, found)
         self.has_embeddings, self.brings_embeddings = embeds and reid.model != NO_REID, reid.model == GIVEN
         self._reid = reid if self.has_embeddings and reid.model not in (GIVEN, JOINT) else None
         self._names = model.get("names", [])
         if found is not None:
             self._by_frame = np.argsort(found.frames, kind="stable")
-            boxes = found.boxes[self._by_frame] * np.tile(self._scale, 2)
-            self._placed = Placed(frame_indices(found)[self._by_frame], boxes)
+            self._placed = placed_boxes(found, self._scale)
 
     def survey(self) -> Scene:
         """The scene without embeddings. A detector's boxes and the camera's motion reach only over its start."""
@@ -129,7 +127,7 @@ class Video:
         )
 
     def _pieces(self) -> Generator[dict[str, Any]]:
-        return self._footage.pieces(self._files.detector or self._placed, self._reid)
+        return Pass(self._footage, self._files.detector or self._placed, self._reid).pieces()
 
     def _detected(self, table: Floats) -> Rows:
         assert self._files.detector

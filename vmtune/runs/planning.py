@@ -24,6 +24,7 @@ from vmtune.scene import Scene
 from vmtune.scene.checks import label_misfit, lack_of_overlap
 from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip
+from vmtune.search.remote_footage import read_footage_on
 from vmtune.search.scoring import Scorer
 from vmtune.search.workers import Workers
 from vmtune.trackers import Tracker, TrackerFailure
@@ -99,6 +100,9 @@ def plan_run(
     if not any(own.needs_events and own.needs_labels for own in goal.reported):  # stretches would cut tallies
         sources = [with_usual_budget(own) if index in names else own for index, own in enumerate(sources)]
     scorer = Scorer(sources, goal, workers, events, references, asked.prepared)
+    if options.scheduler:
+        on_disk = [own for index, own in enumerate(sources) if index in names and isinstance(own, SceneFiles)]
+        read_footage_on(workers, on_disk, labels=scorer.needs_labels)
     broken: dict[str, str] = {}
     scenes = [*_summaries(scorer, names, asked, broken)]
     scorer.long_gaps = {scene.whole.scene: scene.occupancy.long_gaps for scene in scenes}
