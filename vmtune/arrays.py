@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vmtune.paging import page_out
+
 type Floats = NDArray[np.float64]
 type Ints = NDArray[np.int64]
 type Flags = NDArray[np.bool_]
@@ -28,4 +30,8 @@ def blocks(count: int, size: int = 2**14) -> list[slice]:
 
 def as_floats(vectors: Vectors) -> Vectors:
     """Some rows of a scene's embeddings, which a long clip keeps in 16 bits."""
-    return vectors * np.float32(1 / FIXED_ONE) if vectors.dtype == np.int16 else vectors
+    if vectors.dtype != np.int16:
+        return vectors
+    floats = vectors * np.float32(1 / FIXED_ONE)
+    page_out(vectors)
+    return floats

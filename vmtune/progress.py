@@ -6,10 +6,11 @@ from contextvars import ContextVar
 from typing import Any
 
 Bar = AbstractContextManager[Callable[[int, Any], None]]
+SILENT: Bar = nullcontext(lambda done, total: None)
 display: ContextVar[Callable[[str], Bar] | None] = ContextVar("display", default=None)
 
 
 def reporting(title: str) -> Bar:
     """Gives a function to call with the work done and the total, or None where that is unknown."""
     show = display.get()
-    return show(title) if show else nullcontext(lambda done, total: None)
+    return show(title) if show else SILENT

@@ -15,14 +15,15 @@ from vmtune.footage.options import COLOUR, Detector, Reid, identity
 from vmtune.footage.playback import Playback, PlaybackLog
 from vmtune.footage.source import Footage
 from vmtune.footage.store import key_of
-from vmtune.progress import reporting
+from vmtune.formats.embeddings import joined_unit_vectors
+from vmtune.progress import SILENT, Bar, reporting
 from vmtune.scene.boxes import runs_of
 
 PIECE = 100
 """Frames in one entry of the cache, and so the most that an interruption loses."""
-BLOCK = 20  # pieces
 KEPT_FRAMES = 36_000
 """Footage that is read piece by piece leaves the embeddings of only so many frames, since days' would fill a disk."""
+NO_VECTORS = np.empty((0, 1), np.float32)
 
 type Piece = dict[str, Any]
 """The `motion`, `boxes` and `appearance` of `PIECE` frames. A stage has None while it is unknown."""
@@ -60,23 +61,11 @@ class Analysis(NamedTuple):
     camera_motion: Floats
     detections: Floats | None
     """A detector's rows, each after its frame."""
-    embeddings: list[Vectors]
-    """They stay in pieces, since an hour's do not fit in memory twice."""
+    embeddings: Vectors | None
 
 
 def _is_whole(piece: Piece) -> bool:
     return all(rows is not None for rows in piece.values())
-
-
-def _by_stage(pieces: Iterator[Piece]) -> dict[str, list[Any]]:
-    """Join pieces into blocks large enough to go back to the system once freed. A missing piece gives nothing."""
-    parts: dict[str, list[Any]] = {}
-    while block := list(islice(pieces, BLOCK)):
-        if not all(map(_is_whole, block)):
-            return {}
-        for stage in block[0]:
-            parts.setdefault(stage, []).append(np.concatenate([piece[stage] for piece in block]))
-    return parts
 
 
 class Pass:
@@ -110,33 +99,32 @@ class Pass:
 
     def analyse(self, expected: int | None = None) -> Analysis:
         """Run the pass, or read it from the cache. `expected` frames size the progress bar."""
-        if not (parts := _by_stage(self._cached())):
-            total = expected if self._firsts is None else int(self._frames().sum())
-            with reporting(f"reading {self.footage.path.name}") as progress:
-                parts = _by_stage(self._computed(lambda done: progress(done, total and max(done, total))))
-            self._store.prune_others()
+        parts: dict[str, list[Any]] = {"motion": [], "boxes": []}
+        total = expected if self._firsts is None else int(self._frames().sum())
+
+        def appearances() -> Iterator[Vectors]:
+            """They are passed on at once, since an hour's would not fit in memory."""
+            for piece in self._pieces(np.inf, reporting(f"reading {self.footage.path.name}"), total):
+                for stage in parts.keys() & piece.keys():
+                    parts[stage].append(piece[stage])
+                yield piece.get("appearance", NO_VECTORS)
+
+        vectors = joined_unit_vectors(appearances(), self._reid and self._reid.model)
         assert self._playback
-        found, frames = np.concatenate(parts["boxes"]) if "boxes" in parts else None, self._frames()
+        found, frames = np.concatenate(parts["boxes"]) if parts["boxes"] else None, self._frames()
         motion, measured = np.tile(np.eye(2, 3), (len(frames), 1, 1)), np.concatenate(parts["motion"])
         motion[np.flatnonzero(frames)[: len(measured)]] = measured[: frames.sum()]
-        return Analysis(self._playback, frames, motion, found, parts.get("appearance", []))
+        return Analysis(self._playback, frames, motion, found, vectors if self._reid else None)
 
     def pieces(self) -> Generator[Piece]:
         """The same pass in level memory."""
-        done = 0
-        for piece in takewhile(_is_whole, self._cached()):
-            done += 1
-            yield piece
-        if not self._playback or done < len(self._wanted()):
-            with closing(self._computed(lambda done: None, KEPT_FRAMES)) as computed:
-                yield from islice(computed, done, None)
-            self._store.prune_others()
+        return self._pieces(KEPT_FRAMES)
 
     def is_cached(self) -> bool:
         return bool(self._playback) and all(map(_is_whole, self._cached()))
 
     def results(self) -> tuple[list[Piece], Playback]:
-        pieces = [*self.pieces()]
+        pieces = [*self._pieces(np.inf)]
         assert self._playback
         return pieces, self._playback
 
@@ -147,6 +135,20 @@ class Pass:
         for first, piece in zip(self._wanted(), pieces):
             for stage, rows in piece.items():
                 self._store.keep_rows(self._name(stage, first), rows)
+
+    def _pieces(self, kept_frames: float, bar: Bar = SILENT, total: int | None = None) -> Generator[Piece]:
+        done = 0
+        for piece in takewhile(_is_whole, self._cached()):
+            done += 1
+            yield piece
+        if not self._playback or done < len(self._wanted()):
+            with bar as progress:
+                computed = self._computed(
+                    lambda seen: progress(seen, total and max(seen, total)), kept_frames
+                )
+                with closing(computed):
+                    yield from islice(computed, done, None)
+            self._store.prune_others()
 
     def _frames(self) -> Flags:
         assert self._playback
@@ -161,7 +163,7 @@ class Pass:
     def _cached(self) -> Iterator[Piece]:
         return map(self._stored, self._wanted())
 
-    def _computed(self, progress: Callable[[int], None], kept_frames: float = np.inf) -> Generator[Piece]:
+    def _computed(self, progress: Callable[[int], None], kept_frames: float) -> Generator[Piece]:
         """Finished pieces are decoded again, but nothing is computed on them."""
         before, done, log, path = None, 0, PlaybackLog(), self.footage.path
         if self._firsts is None:

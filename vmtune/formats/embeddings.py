@@ -1,7 +1,8 @@
 """NumPy files: embeddings with a row for each detection, and deep_sort's detections with features."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -9,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vmtune.arrays import FIXED_ONE, Ints, Vectors, blocks
+from vmtune.arrays import FIXED_ONE, Vectors, blocks
 from vmtune.errors import InputError, notice
 from vmtune.formats.columns import table_of
 from vmtune.formats.mot import read_mot
 from vmtune.formats.rows import Kind, Rows, no_rows
+from vmtune.paging import PIECE_ROWS, paged, pieces_of
 
-MOST_FLOATS = 2**27  # half a gigabyte; more are kept in 16 bits
-PIECE_ROWS = 2048
+MOST_FLOATS = 2**27  # half a gigabyte; more are kept in 16 bits, and paged
 
 
 def open_matrix(path: Path) -> NDArray[Any]:
@@ -34,47 +35,53 @@ def open_matrix(path: Path) -> NDArray[Any]:
 
 def read_unit_vectors(path: Path, rows: int) -> Vectors:
     """The file is mapped anew for each piece, so that what has been read does not stay in memory."""
-    shape = _shape_of(open_matrix(path), rows, path)
+    _check_shape(open_matrix(path), rows, path)
     pieces = (open_matrix(path)[block] for block in blocks(rows, PIECE_ROWS))
-    return joined_unit_vectors(pieces, np.arange(rows), shape[1], path)
+    return joined_unit_vectors(pieces, path, rows)
 
 
 def unit_vectors(given: ArrayLike, rows: int, origin: object) -> Vectors:
     """Return a copy whose rows have length 1. A row of zeros stays so."""
-    matrix = np.asarray(given)
-    shape, pieces = _shape_of(matrix, rows, origin), (matrix[block] for block in blocks(rows, PIECE_ROWS))
-    return joined_unit_vectors(pieces, np.arange(rows), shape[1], origin)
+    _check_shape(matrix := np.asarray(given), rows, origin)
+    return joined_unit_vectors(pieces_of(matrix), origin, rows)
 
 
-def _shape_of(matrix: NDArray[Any], rows: int, origin: object) -> tuple[int, ...]:
+def _check_shape(matrix: NDArray[Any], rows: int, origin: object) -> None:
     if matrix.dtype.kind not in "iuf":
         raise InputError(f"{origin}: embeddings must be numbers")
     if matrix.ndim != 2 or len(matrix) != rows or not matrix.shape[1]:
         raise InputError(f"{origin}: shape {matrix.shape}, but each of the {rows} detections needs one row")
-    return matrix.shape
 
 
-def joined_unit_vectors(
-    pieces: Iterable[NDArray[Any]], places: Ints, features: int, origin: object
-) -> Vectors:
-    """Move the rows of the pieces to these places, as far as those reach."""
-    is_huge = len(places) * features > MOST_FLOATS
-    vectors = np.empty((len(places), features), np.int16 if is_huge else np.float32)
+def joined_unit_vectors(pieces: Iterable[NDArray[Any]], origin: object, rows: int | None = None) -> Vectors:
+    scaled, count = _scaled(pieces, origin), 0
+    first = next(scaled)
+    most = MOST_FLOATS // first.shape[1]
+    vectors = np.empty((most if rows is None else rows * (rows <= most), first.shape[1]), np.float32)
+    for piece in chain([first], scaled):
+        if count + len(piece) > len(vectors):
+            every = chain(pieces_of(vectors[:count]), [piece], scaled)
+            return paged(np.rint(own * FIXED_ONE).astype(np.int16) for own in every)
+        vectors[count : (count := count + len(piece))] = piece
+    vectors.resize((count, first.shape[1]), refcheck=False)
+    return vectors
+
+
+def _scaled(pieces: Iterable[NDArray[Any]], origin: object) -> Iterator[Vectors]:
+    before = 0
     for piece in pieces:
-        rows, places = np.split(places, [len(piece)])
         with np.errstate(over="ignore", invalid="ignore"):
-            own = piece[: len(rows)].astype(np.float32)
+            own = piece.astype(np.float32)
             lengths = np.sqrt(np.einsum("ij,ij->i", own, own))
         if not np.isfinite(lengths).all():
-            raise InputError(
-                f"{origin}, row {rows[np.isfinite(lengths).argmin()] + 1}: a feature is NaN or infinite"
-            )
+            row = before + np.isfinite(lengths).argmin() + 1
+            raise InputError(f"{origin}, row {row}: a feature is NaN or infinite")
         if piece.dtype == np.int16:
             # These are unit vectors as vmtune writes them, and scaling them again would round them anew.
-            lengths[np.abs(lengths - FIXED_ONE) <= np.sqrt(features)] = FIXED_ONE
+            lengths[np.abs(lengths - FIXED_ONE) <= np.sqrt(piece.shape[1])] = FIXED_ONE
         own /= np.where(lengths > 0, lengths, 1)[:, None]
-        vectors[rows] = np.rint(own * FIXED_ONE) if is_huge else own
-    return vectors
+        before += len(own)
+        yield own
 
 
 def read_matrix(matrix: NDArray[Any], origin: str, kind: Kind, format: str | None) -> Rows:

@@ -13,6 +13,7 @@ from vmtune.arrays import Flags, Floats, Ints, Vectors
 from vmtune.errors import InputError
 from vmtune.formats.classes import Scheme
 from vmtune.formats.table import Place
+from vmtune.paging import take
 
 _COLUMNS = ("frames", "boxes", "ids", "scores", "classes", "hidden", "embeddings")
 
@@ -99,7 +100,9 @@ class Rows:
         if keep.all():
             return self
         rows = np.flatnonzero(keep)
-        kept: dict[str, Any] = {n: column[rows] for n in _COLUMNS if (column := getattr(self, n)) is not None}
+        kept: dict[str, Any] = {
+            n: take(column, rows) for n in _COLUMNS if (column := getattr(self, n)) is not None
+        }
         return replace(self, place=lambda row: self.place(int(rows[row])), **kept)
 
     def class_counts(self) -> dict[str, int]:

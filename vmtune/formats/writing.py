@@ -13,6 +13,7 @@ from vmtune.formats.classes import MOT17, Scheme
 from vmtune.formats.embedder_files import embedder_file_of, embedder_file_text
 from vmtune.formats.frame_facts import FRAME_FACTS, write_frame_facts
 from vmtune.outputs import Output, claim, refuse_input
+from vmtune.paging import pieces_of
 from vmtune.scene import Boxes, Detections, Labels, Role, Scene, Tracks
 
 # Flag, class and visibility, as MOT17 has them.
@@ -109,7 +110,8 @@ def _has_own_classes(labels: Labels) -> bool:
 
 def write_embeddings(embeddings: Vectors, output: Output) -> None:
     with output.writing() as partial, partial.open("wb") as file:
-        np.save(file, embeddings)
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(embeddings))
+        file.writelines(piece.tobytes() for piece in pieces_of(embeddings))
 
 
 def write_scene(scene: Scene, folder: Path, *, inputs: Sequence[Path] = (), force: bool = False) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats
+from vmtune.arrays import Flags, Floats, Vectors
 from vmtune.errors import InputError, doubt, muted, notice
 from vmtune.footage.analysis import Pass, Placed
 from vmtune.footage.options import COLOUR, GIVEN, JOINT, NO_REID, Reid
@@ -14,7 +14,7 @@ from vmtune.footage.playback import Playback
 from vmtune.footage.source import Footage
 from vmtune.formats.answers import AnswerFile
 from vmtune.formats.classes import Scheme
-from vmtune.formats.embeddings import joined_unit_vectors, unit_vectors
+from vmtune.formats.embeddings import unit_vectors
 from vmtune.formats.frame_facts import with_frame_facts
 from vmtune.formats.rows import Kind, Rows
 from vmtune.formats.times import Timeline
@@ -22,6 +22,7 @@ from vmtune.formats.validation import frame_indices, refuse_past_length
 from vmtune.loading.assembly import ASSUMED_FPS
 from vmtune.loading.files import SceneFiles
 from vmtune.loading.strides import boxes_of
+from vmtune.paging import take
 from vmtune.scene import Boxes, Scene
 from vmtune.scene.answers import answers_on
 
@@ -211,24 +212,25 @@ def with_footage(
     seen = planned_pass(parts, footage, scale).analyse(expected)
     if detector:
         found = detected_rows(seen.detections, scale, detector.model, footage.describe(detector)["names"])
-        if files.length:
-            found = found.where(found.frames <= files.length)
-    assert found is not None
-    if not (detector or seen.frames.all()):
+        found = _with_vectors(found, seen.embeddings).where(found.frames <= (files.length or np.inf))
+        parts = with_playback(parts._replace(found=found), footage, seen.playback)
+    else:
+        assert found is not None
         found = found.where(seen.frames[frame_indices(found).clip(None, len(seen.frames) - 1)])
-    by_frame = np.argsort(found.frames, kind="stable")
-    parts = with_playback(Parts(files, found, truth), footage, seen.playback)
-    if seen.embeddings:
-        features, pieces = (
-            seen.embeddings[0].shape[1],
-            (seen.embeddings.pop(0) for _ in range(len(seen.embeddings))),
-        )
-        found = replace(found, embeddings=joined_unit_vectors(pieces, by_frame, features, reid.model))
+        parts = with_playback(parts._replace(found=found), footage, seen.playback)
+        found = _with_vectors(found, seen.embeddings)
     record = files.given_embedder() if reid.model == GIVEN else reid.record()
     if detector and reid.model == JOINT:
         record["digest"] = detector.record()["digest"]
     motion = in_scene(seen.camera_motion, footage.sizes.stored, scale, parts.files.length)
     return _settled(parts._replace(found=found, camera_motion=motion, embedder=record))
+
+
+def _with_vectors(found: Rows, by_frame: Vectors | None) -> Rows:
+    if by_frame is None:
+        return found
+    places = np.argsort(np.argsort(found.frames, kind="stable"))
+    return replace(found, embeddings=by_frame if (np.diff(places) == 1).all() else take(by_frame, places))
 
 
 def planned_pass(parts: Parts, footage: Footage, scale: Floats) -> Pass:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vmtune.arrays import Flags, Floats, Ints, Vectors
+from vmtune.paging import take
 
 _NOT_COLUMNS = {"start", "ids", "min_height", "class_names", "labelled"}
 
@@ -82,7 +83,7 @@ class Boxes:
         """Return these rows, as the frames that `start` makes of them."""
         columns = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _NOT_COLUMNS}
         taken: dict[str, Any] = {
-            name: np.ascontiguousarray(column[rows]) if isinstance(rows, slice) else column.take(rows, axis=0)
+            name: np.ascontiguousarray(column[rows]) if isinstance(rows, slice) else take(column, rows)
             for name, column in columns.items()
             if column is not None
         }

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from vmtune.arrays import Floats, as_floats, blocks
+from vmtune.arrays import Floats, as_floats
+from vmtune.paging import pieces_of
 from vmtune.scene.alignment import misfit
 from vmtune.scene.boxes import Detections, Labels, Role, Tracks
 from vmtune.scene.overlap import FRAMES, boxes_in, ious, thinned
@@ -96,7 +97,7 @@ def _embeddings(found: Detections) -> Iterator[str]:
         return
     if vectors.shape[1] < LEAST_FEATURES:
         yield f"embeddings have length {vectors.shape[1]}, where a Re-ID network gives hundreds of values"
-    if blank := sum(int((~vectors[rows].any(axis=1)).sum()) for rows in blocks(len(vectors))):
+    if blank := sum(int((~piece.any(axis=1)).sum()) for piece in pieces_of(vectors)):
         yield f"{blank:,} of {len(found):,} embeddings are all zeros, and count as no appearance"
     # A box and the one that it clearly overlaps in the next frame are nearly always one object.
     wins: list[float] = []
@@ -105,7 +106,7 @@ def _embeddings(found: Detections) -> Iterator[str]:
         overlap = ious(boxes_in(found, frame), boxes_in(found, frame + 1))
         rows = np.flatnonzero((overlap.max(axis=1) > 0.5) & (overlap.min(axis=1) < 0.1))
         own, later = (
-            as_floats(vectors[found.start[frame] + rows]),
+            as_floats(vectors[found.rows_of(frame)])[rows],
             as_floats(vectors[found.rows_of(frame + 1)]),
         )
         itself, stranger = later[overlap[rows].argmax(axis=1)], later[overlap[rows].argmin(axis=1)]

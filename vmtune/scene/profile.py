@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vmtune.arrays import Floats, as_floats
+from vmtune.paging import take
 from vmtune.scene.boxes import Detections
 from vmtune.scene.measurements import LEAST_TOP, longest_absence, measure
 from vmtune.scene.scene import Scene
@@ -102,5 +103,5 @@ def _negative_distance(detections: Detections) -> float | None:
     rows = rows[:: len(rows) // NEGATIVE_SAMPLES + 1]
     if not len(rows):  # never two objects at once
         return 1.0
-    similarity = np.einsum("ij,ij->i", as_floats(vectors[rows]), as_floats(vectors[rows + 1]))
+    similarity = np.einsum("ij,ij->i", as_floats(take(vectors, rows)), as_floats(take(vectors, rows + 1)))
     return max(float(np.median(1 - similarity)), 1e-3)

@@ -8,12 +8,15 @@ from typing import Any, Protocol
 import numpy as np
 
 from vmtune.arrays import Floats, Ints, Record, Records
+from vmtune.paging import is_paged, page_out
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers.core.live import Live, LiveTracker
 from vmtune.trackers.core.state import ClipArrays, Kernel, Memory, State
 from vmtune.trackers.steps.bridging import BRIDGING
 
 Values = dict[str, Any]
+PAGED_ROWS = 2**15
+"""Of a long clip's embeddings, so many are read before their memory is given back."""
 
 _NO_VECTORS = np.empty((0, 0), np.float32)
 _NO_CLASSES = np.empty(0, np.int64)
@@ -53,8 +56,14 @@ class CompiledEngine:
             features=vectors.shape[1] if memory.averages else 0,
         )
         settings, frame = self._settings(), 0
-        while (frame := self.kernel(state, clip, settings, frame)) < scene.length:
-            state = state.grown(detections=len(detections), widest=widest)
+        cuts = (
+            clip.start.searchsorted(range(PAGED_ROWS, len(vectors), PAGED_ROWS)) if is_paged(vectors) else ()
+        )
+        for stop in (*cuts, scene.length):
+            so_far = clip._replace(start=clip.start[: stop + 1])
+            while (frame := self.kernel(state, so_far, settings, frame)) < len(so_far.start) - 1:
+                state = state.grown(detections=len(detections), widest=widest)
+            page_out(vectors)
         return _shown_tracks(state, scene)
 
     def live(self, fps: float | None) -> Live:
