@@ -114,15 +114,19 @@ def plan_run(
         has_embeddings = _share_embeddings(scenes)
         trackers, start = asked.for_scenes(now, profile, has_embeddings=has_embeddings)
         candidates = [tracker.fitted_to(profile) for tracker in trackers]
+        videos = group_videos(scenes, options.groups)
+        split, folds = _folds(videos, options, scorer)
+        shared = folds if goal.objective.needs_reference else []
+        clips = {scene.input.name: shared_blocks(scene, shared) for scene in scenes}
+        # One reference takes one core, so all start now, the longest first.
+        in_folds = (clip for fold in shared for unit in (fold.train, *fold.test) for clip in unit)
+        every = sorted(chain(*clips.values(), in_folds), key=lambda clip: clip.first - clip.stop)
+        scorer.start_references(every if workers.width > 1 else [], goal.reported)
         if len(scenes) == 1:  # a calibration belongs to one camera
             candidates = [_calibrated(own, scorer, scenes[0].whole, asked) for own in candidates]
         # Nobody runs DeepSORT on vmtune's colours, so a gain over that would mean little.
         has_reid = has_embeddings and (scenes[0].input.embedder or {}).get("model") != COLOUR
         baseline = asked.usual_defaults(profile, has_reid=has_reid) or candidates[0]
-        videos = group_videos(scenes, options.groups)
-        split, folds = _folds(videos, options, scorer)
-        shared = folds if goal.objective.needs_reference else []
-        clips = {scene.input.name: shared_blocks(scene, shared) for scene in scenes}
         baseline_counts = _try_baseline(scorer, clips, baseline, broken)
         if len(baseline_counts) == len(scenes):
             break

@@ -134,14 +134,16 @@ def stored_study(plan: Plan) -> StoredStudy:
 
 def _objectives(plan: Plan, parts: Sequence[Sequence[Clip]]) -> Iterator[list[Objective]]:
     scorer = plan.scorer
-    to_beat = scorer.counts(_as_searched(plan, chain(*parts)), [plan.baseline], scorer.goal.searched)
+    every = _as_searched(plan, chain(*parts))
+    batch = scorer.submit(every, [plan.baseline], scorer.goal.searched, failure_as_empty=True)
     profiles = {scene.whole: scene.profile for scene in plan.scenes}
     frames = sum(map(scorer.busy_frames, profiles))
+    for clip in {*chain(*parts)} - profiles.keys():  # even the ranges come from the training part alone
+        profiles[clip] = profile_for(
+            plan.candidates[0], clip._replace(warmup_frames=0).cut_from(scorer.scene(clip.scene))
+        )
+    to_beat = batch.result()
     for clips in parts:
-        for clip in {*clips} - profiles.keys():  # even the ranges come from the training part alone
-            profiles[clip] = profile_for(
-                plan.candidates[0], clip._replace(warmup_frames=0).cut_from(scorer.scene(clip.scene))
-            )
         profile = Profile.pooled([profiles[clip] for clip in clips])
         searched = _as_searched(plan, clips)
         counts = total(to_beat[clip][0] for clip in searched)

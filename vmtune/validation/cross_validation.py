@@ -162,13 +162,11 @@ class CrossValidation:
 
     def pairs(self, units: Sequence[Unit], tracker: Tracker) -> dict[Clip, Pair]:
         """Score the baseline and a tracker on each clip."""
-        measure = self.scorer.goal.objective
-        if new := [clip for clip in _clips(units) if (clip, tracker) not in self._pairs]:
-            for clip, both in self.scorer.counts(new, [self.baseline, tracker], [measure]).items():
-                self._pairs[clip, tracker] = Pair(*(counts.of(measure) for counts in both))
+        self._score([(units, tracker)])
         return {clip: self._pairs[clip, tracker] for clip in _clips(units)}
 
     def gain(self, tests: Sequence[tuple[Fold, Tracker]]) -> Gain:
+        self._score([([*fold.test, *fold.evidence()], tracker) for fold, tracker in tests])
         whole = self._evidence([(fold.test, tracker) for fold, tracker in tests])
         is_cut = any(fold.test != fold.evidence() for fold, _ in tests)
         pieces = self._evidence([(fold.evidence(), tracker) for fold, tracker in tests]) if is_cut else ()
@@ -205,6 +203,18 @@ class CrossValidation:
             for place, candidate in enumerate(self.candidates)
         ]
         return sorted(rows, key=lambda row: -row.tuned)
+
+    def _score(self, tests: Sequence[tuple[Sequence[Unit], Tracker]]) -> None:
+        """All are started before any is waited for, so that every worker has one."""
+        measure, scorer = self.scorer.goal.objective, self.scorer
+        batches = [
+            (tracker, scorer.submit(new, [self.baseline, tracker], [measure], failure_as_empty=True))
+            for units, tracker in tests
+            if (new := [clip for clip in _clips(units) if (clip, tracker) not in self._pairs])
+        ]
+        for tracker, batch in batches:
+            for clip, both in batch.result().items():
+                self._pairs[clip, tracker] = Pair(*(counts.of(measure) for counts in both))
 
     def _evidence(self, tests: Sequence[tuple[list[Unit], Tracker]]) -> list[Pair]:
         """A part that several bootstrap draws test is still one piece of evidence."""
