@@ -5,9 +5,11 @@ By itself, numba optimises each function and makes machine code of it, and does 
 
 from typing import Any
 
-from llvmlite.binding import Linkage, ModuleRef
+from llvmlite.binding import Linkage, ModuleRef, create_new_module_pass_manager
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.runtime import rtsys
 
 OWN_FUNCTIONS = "_ZN6vmtune"  # how their mangled names begin
 
@@ -15,11 +17,24 @@ OWN_FUNCTIONS = "_ZN6vmtune"  # how their mangled names begin
 class _PartLibrary(JITCodeLibrary):
     """It stays plain LLVM code until a kernel links it in. Python cannot call it, nor can it call Python."""
 
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(codegen, name)
+        self.callees: list[JITCodeLibrary] = []
+
+    def add_linking_library(self, library: JITCodeLibrary) -> None:
+        library._ensure_finalized()
+        self.callees.append(library)
+
     def _optimize_functions(self, module: ModuleRef) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        pass
+        # These quick passes leave less to copy into each caller.
+        passes = create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_dead_code_elimination_pass()
+        passes.run(self._final_module, self._codegen._pass_builder())
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
@@ -37,6 +52,12 @@ class _PartLibrary(JITCodeLibrary):
 
 
 class _KernelLibrary(JITCodeLibrary):
+    def add_linking_library(self, library: JITCodeLibrary) -> None:
+        if library not in self._linking_libraries:
+            super().add_linking_library(library)
+            for callee in library.callees if isinstance(library, _PartLibrary) else ():
+                self.add_linking_library(callee)
+
     def _optimize_final_module(self) -> None:
         # Functions that are private to a module lose their unused arguments, which are most of a state's arrays.
         for function in self._final_module.functions:
@@ -56,3 +77,11 @@ class KernelCompiler(Compiler):
 
 class PartCompiler(KernelCompiler):
     library_class = _PartLibrary
+
+
+class KernelCache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Machine code needs only numba's runtime. Loading all that it compiles with would take 0.3 s."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)

@@ -12,7 +12,7 @@ from numba.extending import register_jitable
 
 from vmtune.cache import cache_folder
 from vmtune.errors import log
-from vmtune.kernels.compiler import KernelCompiler, PartCompiler
+from vmtune.kernels.compiler import KernelCache, KernelCompiler, PartCompiler
 
 PACKAGE = Path(__file__).parents[1]
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -21,18 +21,24 @@ _part = partial(register_jitable, pipeline_class=PartCompiler, **OPTIONS)
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
     """An entry point from Python: compiled on first use, kept on disk, and run without the GIL."""
-    folder = _code_folder()
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        options = OPTIONS | {"nogil": True, "_nrt": True, "pipeline_class": KernelCompiler}
-        return numba.njit(cache=folder is not None, **options)(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    compiled = numba.njit(nogil=True, _nrt=True, pipeline_class=KernelCompiler, **OPTIONS)(function)
+    if folder := _code_folder():
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            compiled._cache = KernelCache(function)
+        finally:
+            numba.config.CACHE_DIR = users_folder
+    return compiled
 
 
 def compiled_for(kernel: Any, *examples: object) -> Callable[..., Any]:
     """Return the kernel's machine code for arguments of these types. It checks no type, layout or dimension."""
     return kernel.compile(tuple(map(numba.typeof, examples)))
+
+
+def awaits_compiling(kernel: Any) -> bool:
+    """Whether the disk lacks the kernel's machine code, but would keep it."""
+    return isinstance(kernel._cache, KernelCache) and not kernel._cache._cache_file._load_index()
 
 
 def routine[F: Callable[..., Any]](function: F) -> F:

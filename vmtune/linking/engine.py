@@ -1,15 +1,18 @@
 """One frame of linking, and the object that runs it over a clip or a stream."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
+from subprocess import DEVNULL, Popen
 from typing import NamedTuple
 
 import numpy as np
 
 from vmtune.arrays import NONE, Flags, Floats, Ints, Records, Vectors, as_floats
 from vmtune.kernels.geometry import rounded
-from vmtune.kernels.jit import compiled_for, inner, kernel
+from vmtune.kernels.jit import PACKAGE, awaits_compiling, compiled_for, inner, kernel
 from vmtune.linking import camera, following, motion, tracklets
 from vmtune.linking.appearance import take_in_looks
 from vmtune.linking.calibration import Calibration
@@ -220,6 +223,21 @@ def _roomier(linked: Linked, frames: int, rows: int) -> Linked:
     for name in Linked._fields[1:]:
         getattr(roomier, name)[used] = getattr(linked, name)[used]
     return roomier._replace(start=linked.start)
+
+
+@contextmanager
+def compiling_meanwhile() -> Iterator[None]:
+    """On a first run, another process compiles the engine, which takes as long as all the other kernels."""
+    if not awaits_compiling(_link_frames):
+        yield
+        return
+    command = [sys.executable, "-c", f"import {__name__} as engine; engine._compiled()"]
+    with Popen(command, cwd=PACKAGE.parent, stderr=DEVNULL) as process:  # a fault will show in this one too
+        try:
+            yield
+            process.wait()
+        finally:
+            process.kill()
 
 
 @cache

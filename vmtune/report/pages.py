@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 
+from vmtune.cache import cache_folder
 from vmtune.configs import config_text
 from vmtune.report import plots, wording
 from vmtune.report.charts import Axis
@@ -26,8 +27,10 @@ OTHER_COLOURS = 3
 
 @cache
 def _templates() -> Environment:
+    folder = cache_folder("templates")
     environment = Environment(
         loader=PackageLoader("vmtune.report"),
+        bytecode_cache=folder and FileSystemBytecodeCache(str(folder)),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

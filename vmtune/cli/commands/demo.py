@@ -16,34 +16,40 @@ def command(*, out: Path | None = None, force: Force = False) -> None:
     Args:
         out: The folder for the run. Default: a new one under runs/.
     """
-    from vmtune.formats.writing import write_scene
-    from vmtune.outputs import claim
+    from vmtune.linking.engine import compiling_meanwhile
     from vmtune.report.wording import command_line
-    from vmtune.simulation.rendering import render
 
     out = out or new_run_folder("demo")
-    scene, clip = vmtune.simulate(), out / "simulated"
-    if not (clip / "seqinfo.ini").exists():
-        with claim(clip / "video.mp4", "video", force=force).writing() as partial:
-            render(scene, partial)
-        write_scene(
-            replace(scene, labels=None, detections=replace(scene.detections, embeddings=None)),
-            clip,
-            force=force,
-        )
-    say(f"These data are simulated: {scene.length / scene.fps:.0f} s of people crossing a square.")
-    say(f"The video and the boxes are in {clip}; appearance comes from the video's colours.")
+    scene, later, clip = _simulated(seed=0), _simulated(seed=1), out / "simulated"
+    with compiling_meanwhile():
+        if not (clip / "seqinfo.ini").exists():
+            _film(scene, clip, force=force)
+        say(f"These data are simulated: {scene.length / scene.fps:.0f} s of people crossing a square.")
+        say(f"The video and the boxes are in {clip}; appearance comes from the video's colours.")
+        filmed = vmtune.load_scene(clip)
+        before = vmtune.evaluate(later, vmtune.track(later, "bytetrack"))["IDF1"]
     with progress_bar("tuning without labels") as progress:
         result = vmtune.tune(clip, out=out, force=force, progress=progress)
     show_tuning(result)
-    later = vmtune.simulate(seed=1)
-    later = replace(later, detections=replace(later.detections, embeddings=None))
-    before, after = (
-        vmtune.evaluate(later, own.track(later))["IDF1"] for own in (result.baseline.tracker, result.best)
-    )
+    after = vmtune.evaluate(later, result.best.track(later))["IDF1"]
     say(f"True IDF1 on a second clip, which the tuning never saw: {before:.1f} before, {after:.1f} after.")
-    vmtune.write_report(out, scenes=replace(vmtune.load_scene(clip), labels=scene.labels))
+    vmtune.write_report(out, scenes=replace(filmed, labels=scene.labels))
     say(f"The run is in {out}")
     show_report(out)
     say("A few answers by eye would mend the offline tracks, and narrow the estimate. To review this clip:")
     say(command_line([sys.argv[0] if Path(sys.argv[0]).name == "vmtune" else "vmtune", "review", clip]))
+
+
+def _simulated(seed: int) -> vmtune.Scene:
+    scene = vmtune.simulate(seed=seed)
+    return replace(scene, detections=replace(scene.detections, embeddings=None))
+
+
+def _film(scene: vmtune.Scene, folder: Path, *, force: bool) -> None:
+    from vmtune.formats.writing import write_scene
+    from vmtune.outputs import claim
+    from vmtune.simulation.rendering import render
+
+    with claim(folder / "video.mp4", "video", force=force).writing() as partial:
+        render(scene, partial)
+    write_scene(replace(scene, labels=None), folder, force=force)
