@@ -32,6 +32,7 @@ class _PartLibrary(JITCodeLibrary):
         # These quick passes leave less to copy into each caller.
         passes = create_new_module_pass_manager()
         passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
         passes.add_simplify_cfg_pass()
         passes.add_dead_code_elimination_pass()
         passes.run(self._final_module, self._codegen._pass_builder())

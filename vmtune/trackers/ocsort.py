@@ -23,14 +23,16 @@ from vmtune.trackers.motion import observed
 from vmtune.trackers.motion.direction import match_with_direction
 from vmtune.trackers.ranges import Count, Lifetime, Scores, Search, Share
 
+GAINS = ("best", "f8"), ("second", "f8")  # of the pairs that a track or a detection is in
 MEMORY = Memory(
     track=extended(
         TRACK,
         ("heading", "f8", 2),  # its direction of travel
         ("carried", "f8", 2),  # how far the camera has moved it since its last detection
         ("origin", "i8"),  # the detection from which the way to a new box is measured
+        *GAINS,
     ),
-    mark=extended(MARK, ("lists_all", "?"), ("is_content", "?")),  # see `direction`
+    mark=extended(MARK, ("lists_all", "?"), ("is_content", "?"), *GAINS),  # see `direction`
 )
 
 
