@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import commands, footage, grid, live, reading, review, scaling, scoring, trial
+from benchmarks import commands, crowds, footage, grid, live, reading, review, scaling, scoring, trial
 from benchmarks.scenes import Scenes
 from vmtune.cli.display import say
 from vmtune.errors import muted
@@ -21,17 +21,21 @@ PARTS = {
     "reading": reading.run,
     "footage": footage.run,
     "review": review.run,
-    "start": commands.start_up,
+    "demo": commands.first_demo,
     "cores": scaling.cores,
+    "cluster": scaling.cluster,
+    "crowds": crowds.run,
     "fleet": scaling.fleets,
     "trials": scaling.trials,
     "grid": grid.run,
     "commands": commands.each_command,
-    "hour": commands.growth,
+    "growth": commands.growth,
+    "hour": commands.hour,
 }
 
-with TemporaryDirectory() as scratch, muted():
-    scenes = Scenes(Path(sys.argv[1]), Path(scratch))
-    for part in sys.argv[2:] or PARTS:
-        say(f"== {part}")
-        PARTS[part](scenes)
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch, muted():
+        scenes = Scenes(Path(sys.argv[1]).absolute(), Path(scratch))
+        for part in sys.argv[2:] or PARTS:
+            say(f"== {part}")
+            PARTS[part](scenes)

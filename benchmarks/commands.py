@@ -1,54 +1,29 @@
 """Whole commands: their start-up, their cost on each kind of scene, and how it grows with the footage."""
 
 import os
-import subprocess
-import sys
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
-from time import perf_counter
 
 import vmtune
+from benchmarks.released import COMMIT, released
 from benchmarks.scenes import HOUR, Scenes
-from benchmarks.timing import best_time, command, no_cached_footage
+from benchmarks.timing import Cost, command, interleaved, no_cached_footage
 from vmtune.cli.display import show_table
 from vmtune.loading import find_scenes
 
-# The command itself, but it leaves as soon as a tracker has run.
-FIRST_TRIAL = """
-import os, vmtune.cli, vmtune.trackers.core.engine as trackers
-track = trackers.CompiledEngine.track
-trackers.CompiledEngine.track = lambda *given: (track(*given), os._exit(0))
-vmtune.cli.main()
-"""
 
+def first_demo(scenes: Scenes) -> None:
+    def demo(environment: Mapping[str, str]) -> None:
+        cold = {**environment, "VMTUNE_CACHE": mkdtemp(dir=scenes.scratch)}
+        command("demo", "--out", mkdtemp(dir=scenes.scratch), env=cold)
 
-def start_up(scenes: Scenes) -> None:
-    cold = os.environ | {"VMTUNE_CACHE": str(scenes.scratch / "empty-cache")}
-    demos = [command("demo", "--out", mkdtemp(dir=scenes.scratch), env=cold).seconds for _ in range(2)]
-    command("tune", scenes.small, "--tracker=deepsort", "--trials", 2, "--out", mkdtemp(dir=scenes.scratch))
-    started = perf_counter()
-    subprocess.run(
-        [
-            sys.executable,
-            "-c",
-            FIRST_TRIAL,
-            "tune",
-            scenes.small,
-            "--tracker=deepsort",
-            "--out",
-            mkdtemp(dir=scenes.scratch),
-        ],
-        check=True,
-    )
-    rows = [("tune, until a tracker has run", perf_counter() - started)]
-    rows += [
-        ("--help", min(command("--help").seconds for _ in range(3))),
-        *zip(("the first demo", "the second"), demos),
-    ]
-    show_table(("", "seconds"), rows)
+    now, then = interleaved(2, partial(demo, os.environ), partial(demo, released(scenes.scratch)))
+    show_table(("", "seconds", COMMIT, "ratio"), [("the first demo", now, then, now / then)])
 
 
 def _work_on(scene: Path, scenes: Scenes) -> dict[str, tuple[list[object], Callable[[], object]]]:
@@ -57,53 +32,82 @@ def _work_on(scene: Path, scenes: Scenes) -> dict[str, tuple[list[object], Calla
     tracks, run, filmed = out / "tracks.txt", out / "run", replace(find_scenes([scene])[0], footage=video)
     short = {"tracker": "bytetrack", "target": "trackers", "split": "none", "trials": 17}
     flags = [word for name, value in short.items() for word in (f"--{name}", value)]
+    bare, labels = scenes.unlabelled(scene), out / "labels.txt"
+
+    def tune(source: Path, **options) -> None:
+        shutil.rmtree(run, ignore_errors=True)
+        vmtune.tune(source, out=run, **options)
+
     return {
         "check": (["check", scene], lambda: vmtune.check(scene)),
         "embed": (
             ["embed", scene, "--video", video, "--reid", "colour"],
             lambda: vmtune.embed(filmed, "colour"),
         ),
-        "track": (["track", scene, "--out", tracks], lambda: vmtune.track(scene)),
-        "eval": (["eval", scene, "--tracks", tracks], lambda: vmtune.evaluate(scene, tracks)),
-        "label": (["label", scene, "--out", out / "labels.txt"], lambda: vmtune.label(scene)),
-        "tune": (["tune", scene, *flags, "--out", run], lambda: vmtune.tune(scene, **short)),
+        "track": (
+            ["track", scene, "--out", tracks],
+            lambda: vmtune.write_tracks(vmtune.track(scene), tracks),
+        ),
+        "eval": (["eval", scene, "--tracks", tracks], lambda: vmtune.diagnose(scene, tracks).limits),
+        "label": (
+            ["label", scene, "--out", labels],
+            lambda: vmtune.write_tracks(vmtune.label(scene).tracks, labels),
+        ),
+        "tune": (["tune", bare, "--out", run], partial(tune, bare)),
+        "tune --target": (["tune", scene, *flags, "--out", run], partial(tune, scene, **short)),
         "report": (["report", run], lambda: vmtune.write_report(run)),
         "export": (["export", run, "--out", out / "cam.json"], lambda: vmtune.export(run, out / "cam.json")),
     }
 
 
-def _afresh(name: str, work: Callable, *given: object):
-    """Only `embed` is timed on footage that it has not seen."""
-    with no_cached_footage() if name == "embed" else nullcontext():
-        return work(*given)
+def _cost(words: list[object]) -> Cost:
+    """`embed` is timed on footage that it has not seen, and `tune` is not resumed."""
+    if words[0] == "tune":
+        shutil.rmtree(str(words[-1]), ignore_errors=True)
+    with no_cached_footage() if words[0] == "embed" else nullcontext():
+        return command(*words)
+
+
+def _added(words: list[object], call: Callable[[], object]) -> str:
+    def afresh() -> None:
+        with no_cached_footage() if words[0] == "embed" else nullcontext():
+            call()
+
+    whole, inside = interleaved(3, partial(_cost, words), afresh)
+    return f"{inside:.2f} + {whole - inside:.2f}"
 
 
 def each_command(scenes: Scenes) -> None:
     paths = scenes.small, scenes.dense, scenes.crowd
-    for words, call in _work_on(scenes.small, scenes).values():
-        command(*words)  # compiles
-        call()
-    columns = [
-        {
-            name: f"{_afresh(name, command, *words).seconds:.1f} / {_afresh(name, best_time, call, 1):.2f}"
-            for name, (words, call) in _work_on(path, scenes).items()
-        }
-        for path in paths
-    ]
+    columns = [{name: _added(*work) for name, work in _work_on(path, scenes).items()} for path in paths]
     rows = [(name, *(column[name] for column in columns)) for name in columns[0]]
-    show_table(("seconds, CLI / API", *(path.name for path in paths)), rows)
+    show_table(("seconds in the API + what the command adds", *(path.name for path in paths)), rows)
 
 
 def growth(scenes: Scenes) -> None:
-    costs = []
-    for frames in (HOUR // 100, HOUR // 10, HOUR):  # the first compiles
-        scene, out = scenes.square(frames), mkdtemp(dir=scenes.scratch)
-        work = {name: words for name, (words, _) in _work_on(scene, scenes).items()}
-        work["tune without labels"] = ["tune", scene, "--objective", "est-idf1", "--trials", 17, "--out", out]
-        costs.append({name: _afresh(name, command, *words) for name, words in work.items()})
-    _, tenth, hour = costs
+    _, tenth, hour = (  # the first compiles
+        {name: _cost(words) for name, (words, _) in _work_on(scenes.square(frames), scenes).items()}
+        for frames in (HOUR // 100, HOUR // 10, HOUR)
+    )
     rows = [
         (name, tenth[name].seconds, cost.seconds, cost.seconds / tenth[name].seconds, round(cost.megabytes))
         for name, cost in hour.items()
     ]
     show_table(("command", "a tenth, s", "the hour, s", "ratio", "peak MB"), rows)
+
+
+def hour(scenes: Scenes) -> None:
+    """The default run without labels."""
+    short, long = (scenes.unlabelled(scenes.square(frames)) for frames in (HOUR // 100, HOUR))
+    video = "--video", scenes.video_of(scenes.square(HOUR)), "--reid", "colour"
+
+    def tune(*arguments: object, env: dict[str, str] | None = None) -> Cost:
+        return command("tune", *arguments, "--out", mkdtemp(dir=scenes.scratch), env=env)
+
+    tune(short, env=released(scenes.scratch))  # compiles
+    rows = [(COMMIT, *tune(long, env=released(scenes.scratch)))]
+    tune(long, "--trials", 2)  # compiles for 16 bits
+    rows += [("now", *tune(long)), ("--jobs 8", *tune(long, "--jobs", 8))]
+    with no_cached_footage():
+        rows += [("from its video", *tune(long, *video))]
+    show_table(("tune on the hour", "seconds", "peak MB"), rows)

@@ -5,29 +5,18 @@ import tempfile
 from collections import deque
 from dataclasses import replace
 from pathlib import Path
-from time import perf_counter
 from unittest.mock import patch
 
 import av
 import numpy as np
 
 import vmtune
-from benchmarks.timing import no_cached_footage
+from benchmarks.timing import interleaved, no_cached_footage
 from tests.footage.makers import resnet18
 from vmtune.cli.display import show_table
 from vmtune.footage.models import Network, optional
 from vmtune.footage.reid import FREE_BATCH
 from vmtune.loading import find_scenes, load_scene
-
-
-def best_of(repeats, *works):
-    """Interleaved, so that a busy spell slows all alike."""
-    times = np.zeros((repeats, len(works)))
-    for at in np.ndindex(times.shape):
-        started = perf_counter()
-        works[at[1]]()
-        times[at] = perf_counter() - started
-    return times.min(axis=0)
 
 
 def decode(path):
@@ -60,11 +49,11 @@ def measured(files, model, repeats):
     files = replace(files, reid=vmtune.Reid(model))
     crops = len(load_scene(files, labels=False).detections)
     infer = (lambda: None) if model == "colour" else bare_inference(model, crops)
-    decoding, inference, whole = best_of(
+    decoding, inference, whole = interleaved(
         repeats, lambda: decode(files.footage), infer, lambda: uncached(files)
     )
     with patch("av.open", wraps=av.open) as opened:
-        (again,) = best_of(1, lambda: load_scene(files, labels=False))
+        (again,) = interleaved(1, lambda: load_scene(files, labels=False))
     return files.name, decoding, inference, whole, whole / (decoding + inference), again, opened.call_count
 
 

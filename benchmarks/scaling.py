@@ -1,31 +1,56 @@
 """How a run scales with cores, with scenes and with trials."""
 
 import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
+from time import perf_counter, process_time
+
+from distributed import LocalCluster
 
 import vmtune
-from benchmarks.scenes import Scenes
-from benchmarks.timing import Cost, command
-from benchmarks.trial import own_trial, tune_time
+from benchmarks.scenes import HOUR, Scenes
+from benchmarks.timing import Cost, command, interleaved, no_cached_footage
+from benchmarks.trial import own_trial
 from vmtune.cli.display import show_table
+from vmtune.loading import find_scenes
 
 
 def cores(scenes: Scenes) -> None:
-    scene = vmtune.load_scene(scenes.small)
-    tune_time(scene, 20, tracker="deepsort", split="kfold")  # imports and kernels
-    one, two = (
-        min(tune_time(scene, 300, tracker="deepsort", split="kfold", jobs=jobs) for _ in range(2))
-        for jobs in (1, 2)
-    )
-    whole = command("tune", scenes.small, "--tracker=deepsort", "--out", mkdtemp(dir=scenes.scratch)).seconds
-    rows = [
-        ("one core, s", one),
-        ("two cores, s", two),
-        ("speed-up", one / two),
-        ("the whole command, s", whole),
+    runs = [
+        (scenes.small, {"tracker": "deepsort"}),
+        (scenes.small, {"objective": "est-idf1"}),
+        (scenes.dense, {"tracker": "bytetrack"}),
+        (scenes.dense, {"objective": "est-idf1"}),
+        (scenes.square(HOUR // 10), {"objective": "est-idf1"}),
     ]
-    show_table(("5 folds of 300 trials", ""), rows)
+    rows = []
+    for path, options in runs:
+        tune = partial(vmtune.tune, vmtune.load_scene(path), **options)
+        one, two = interleaved(3, partial(tune, jobs=1), partial(tune, jobs=2))
+        rows.append((path.name, *options.values(), one, two, one / two))
+    show_table(("five folds", "", "one core, s", "two cores, s", "ratio"), rows)
+
+
+def cluster(scenes: Scenes) -> None:
+    """How much of a fleet's work stays in the process that asks for it."""
+    filmed = [
+        replace(files, embeddings=None, labels=None) for files in find_scenes([scenes.real]) if files.footage
+    ]
+    vmtune.tune(filmed[-1], trials=2)  # compiles
+    rows = []
+    for is_remote in (False, True):
+        with (
+            no_cached_footage(),
+            LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as crew,
+        ):
+            started, used = perf_counter(), process_time()
+            vmtune.tune(filmed, scheduler=crew.scheduler_address if is_remote else None)
+            rows.append(
+                ("on a cluster" if is_remote else "here", perf_counter() - started, process_time() - used)
+            )
+    show_table((f"{len(filmed)} videos", "seconds", "this process's CPU seconds"), rows)
 
 
 def trials(scenes: Scenes) -> None:

@@ -37,13 +37,19 @@ def no_cached_footage() -> Iterator[None]:
 
 def command(*arguments: object, env: dict[str, str] | None = None) -> Cost:
     """Of one `vmtune` command, start-up included."""
-    words = [sys.executable, "-m", "vmtune", *map(str, arguments)]
+    words = [sys.executable, "-P", "-m", "vmtune", *map(str, arguments)]
     started, peak = perf_counter(), 0
     process = psutil.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, process.memory_info().rss)
-        sleep(0.005)
+        sleep(0.01)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, words)
     return Cost(perf_counter() - started, peak / 1e6)
+
+
+def interleaved(repeats: int, *works: Callable[[], object]) -> list[float]:
+    """The best time of each. They take turns, so that a busy spell slows all alike."""
+    rounds = [[best_time(work, 1) for work in works] for _ in range(repeats)]
+    return [*map(min, zip(*rounds))]
