@@ -25,7 +25,7 @@ from .loading import SceneFiles as SceneFiles
 from .loading import load_scene as load_scene
 from .loading import make_scene as make_scene
 from .loading import read_tracks as read_tracks
-from .report import write_report as write_report
+from .report.writing import write_report as write_report
 from .runs.tuning import Tuning as Tuning
 from .scene import Scene as Scene
 from .scene import Tracks as Tracks

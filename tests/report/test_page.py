@@ -6,8 +6,8 @@ import pytest
 
 import vmtune
 from tests.helpers import write_scene
+from vmtune import write_report
 from vmtune.outputs import claim
-from vmtune.report import write_report
 from vmtune.report.details import Details
 from vmtune.report.pages import run_page
 from vmtune.report.video import render

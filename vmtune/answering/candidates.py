@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from vmtune.answering.belief import Belief
 from vmtune.answering.detected import EARLIER, LATER
@@ -42,7 +42,7 @@ def question_on(belief: Belief, *tracklets: int) -> Question:
 def joins(belief: Belief, count: int) -> Iterator[Candidate]:
     """Does an object go on under another id?"""
     found = possible_joins(belief.prior.tracklets, belief.chains, belief.sizes, belief.same)
-    chances = expit(log_odds_of_rows(belief.prior.judges.join, found.features))
+    chances = scipy.special.expit(log_odds_of_rows(belief.prior.judges.join, found.features))
     worth = chances * found.stakes - UNCAUGHT * belief.verdicts.slip_rate * (1 - chances) * found.harms
     for row in _best(worth, count):
         yield _across(belief, worth[row], [found.earlier[row]], [found.later[row]])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit
+import scipy
 
 from vmtune.arrays import NONE, Floats, Ints, Vectors, as_floats
 from vmtune.kernels.neighbours import Contacts
@@ -84,7 +84,7 @@ class DetectedBoxes:
         sides = np.log(boxes[:, 2:])
         return np.column_stack(
             [
-                logit(self.weights.clip(0.01, 0.999)),
+                scipy.special.logit(self.weights.clip(0.01, 0.999)),
                 self.rank,
                 self.overlap,
                 self.covered,

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from vmtune.answering.features import Judges, describe_switches, fitted_judges
 from vmtune.answering.forward import forward_ids
@@ -49,7 +49,7 @@ class Prior:
         """For each tracklet, the chance that the next of its track is another object."""
         chances = np.zeros(len(self.tracklets))
         odds = log_odds_of_rows(self.judges.switch, describe_switches(self.tracklets))
-        chances[~self.tracklets.is_last] = expit(odds).clip(1e-5, 0.9)
+        chances[~self.tracklets.is_last] = scipy.special.expit(odds).clip(1e-5, 0.9)
         return chances
 
     @cached_property

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from vmtune.answering.chains import Chains
 from vmtune.answering.tracklets import Tracklets
@@ -57,9 +57,13 @@ def shifts_of(tracklets: Tracklets, weights: Floats, real: Mapping[int, bool]) -
     """The change in log odds that verdicts bring to tracklets like theirs, by a Gaussian process."""
     judged, values = np.fromiter(real, np.int64), np.fromiter(real.values(), float)
     likeness = _likeness(tracklets, weights, judged)
-    prior, own, pulls = logit(weights[judged]).clip(-SUREST, SUREST), likeness[judged], np.zeros(len(judged))
+    prior, own, pulls = (
+        scipy.special.logit(weights[judged]).clip(-SUREST, SUREST),
+        likeness[judged],
+        np.zeros(len(judged)),
+    )
     for _ in range(20):
-        chance = expit(prior + own @ pulls)
+        chance = scipy.special.expit(prior + own @ pulls)
         curvature = np.maximum(chance * (1 - chance), 0.1)
         pulls += np.linalg.solve(curvature[:, None] * own + np.eye(len(judged)), values - chance - pulls)
     return likeness @ pulls
@@ -83,6 +87,6 @@ def _likeness(tracklets: Tracklets, weights: Floats, judged: Ints) -> Floats:
 
 def shifted(weights: Floats, shifts: Floats) -> Floats:
     """However sure the engine was of a box, a person may not want it."""
-    capped = weights.clip(None, expit(SUREST))
+    capped = weights.clip(None, scipy.special.expit(SUREST))
     raised = capped * np.exp(shifts.clip(-30, 30))
     return (weights + raised / (raised + 1 - capped) - capped).clip(0, 1)
