@@ -9,7 +9,7 @@ import vmtune
 from benchmarks import peer_tuner
 from benchmarks.scenes import Scenes
 from benchmarks.scoring import with_trackeval
-from benchmarks.timing import best_time, command
+from benchmarks.timing import best_time, command, interleaved
 from studies.parity import with_stored_warps
 from vmtune.cli.display import say, show_table
 from vmtune.scene import Role
@@ -24,25 +24,24 @@ RACE = (
 )
 
 
-def tune_time(scene: vmtune.Scene, trials: int, **options) -> float:
+def _tune(scene: vmtune.Scene, trials: int, **options) -> None:
     with TemporaryDirectory() as out:
-        options = {"split": "none", "jobs": 1} | options
-        return best_time(partial(vmtune.tune, scene, trials=trials, out=out, report=False, **options), 1)
+        vmtune.tune(scene, trials=trials, out=out, report=False, split="none", jobs=1, **options)
 
 
 def own_trial(scene: vmtune.Scene, tracker: str | vmtune.Tracker, objective: str, trials: int = 320) -> float:
     """One more trial: the difference between a long run and a short one."""
-    _, short, long = (
-        tune_time(scene, n, tracker=tracker, objective=objective) for n in (17, 17, 17 + trials)
-    )
+    tune = partial(_tune, scene, tracker=tracker, objective=objective)
+    short, long = interleaved(3, partial(tune, 17), partial(tune, 17 + trials))
     return (long - short) / trials
 
 
-def peer_trial(scene: vmtune.Scene, objective: str, tracker: str = "bytetrack") -> float:
-    trials = 10 if len(scene.detections) < 10_000 else 2
+def peer_trial(scene: vmtune.Scene, objective: str, tracker: str = "bytetrack", repeats: int = 1) -> float:
+    trials = 10 if len(scene.detections) < 10_000 else 3
     with TemporaryDirectory() as folder:
         peer_tuner.lay_out([scene], Path(folder))
-        short, long = (peer_tuner.wall_time(Path(folder), tracker, objective, n) for n in (1, 1 + trials))
+        tune = partial(peer_tuner.wall_time, Path(folder), tracker, objective)
+        short, long = interleaved(repeats, partial(tune, 1), partial(tune, 1 + trials))
         return (long - short) / trials
 
 
@@ -59,7 +58,7 @@ def beside_peers(scenes: Scenes) -> None:
     small, rows = vmtune.load_scene(scenes.small), []
     for scene in (small, *map(vmtune.load_scene, (scenes.dense, scenes.crowd))):
         for objective in ("idf1", "hota"):
-            times = own_trial(scene, "bytetrack", objective), peer_trial(scene, objective)
+            times = own_trial(scene, "bytetrack", objective), peer_trial(scene, objective, repeats=3)
             rows.append((scene.name, f"bytetrack, {objective}", *times))
     times = own_trial(small, "deepsort", "hota"), deep_sort_realtime_trial(small, scenes.scratch)
     rows.append((small.name, "deepsort, hota", *times))

@@ -8,7 +8,8 @@ from scipy.stats import rankdata
 from studies.linking.losses import Choices, Placings
 from vmtune.arrays import NONE, Flags, Floats, Ints, Vectors
 from vmtune.linking.calibration import Calibration
-from vmtune.linking.engine import Frames, Linker, Policy
+from vmtune.linking.engine import Linker, Policy
+from vmtune.linking.frames import Frames
 from vmtune.linking.matching import is_lasting_match, matched_labels
 from vmtune.linking.network import Networks
 from vmtune.linking.state import Table

@@ -7,7 +7,8 @@ from numpy.random import Generator
 from studies.linking.examples import Decisions, placings, sampled_choices, show_choices, true_objects
 from studies.linking.losses import Choices, Placings
 from vmtune.arrays import NONE, Floats, Ints, Vectors
-from vmtune.linking.engine import Frames, Linker, Policy
+from vmtune.linking.engine import Linker, Policy
+from vmtune.linking.frames import Frames
 from vmtune.linking.hindsight.history import History
 from vmtune.linking.network import Networks
 from vmtune.scene import Scene

@@ -8,6 +8,7 @@ import pytest
 
 import vmtune
 from tests.helpers import frames_of, write_scene
+from tests.walkthroughs import walk_through
 from vmtune.configs.files import config_text
 from vmtune.simulation.rendering import render
 from vmtune.trackers.core.conditions import Conditions
@@ -78,6 +79,19 @@ def test_the_example_gives_the_ids_of_track(filmed, planned, capsys):
     expected = ids_of(vmtune.track(filmed, config=filmed / "best.yaml"))
     assert capsys.readouterr().out.splitlines()[-len(expected) :] == [*map(str, expected)]
     assert sum(map(len, expected)) > 100
+
+
+def test_the_walk_through_from_a_video(cli, planned, model):
+    scene = vmtune.simulate(seed=2, seconds=12, people=5)
+    folder = write_scene(scene, Path("square"))
+    render(scene, Path("clip.mp4"))
+    model.save("yolo11n.pt")
+    planned += [*rows_of(folder), *rows_of(folder)]
+    printed, names = walk_through("Ultralytics", cli)
+    assert "Expected gain on new footage" in printed
+    assert not planned
+    assert set(ids_in([names["result"]])[0]) <= set(range(1, 2 * len(scene.labels.ids)))
+    assert names["result"].boxes.is_track
 
 
 def test_model_track_gives_the_boxes_of_track_on_each_call(filmed, planned, model):

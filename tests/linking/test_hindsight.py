@@ -6,7 +6,8 @@ from numba import njit
 from sklearn.linear_model import Ridge
 
 from vmtune.linking import engine
-from vmtune.linking.engine import Frames, Linker, Policy
+from vmtune.linking.engine import Linker, Policy
+from vmtune.linking.frames import Frames
 from vmtune.linking.hindsight import runs, sliding
 from vmtune.linking.network import fitted_networks
 from vmtune.quality import Reference

@@ -8,7 +8,8 @@ from sklearn.neural_network import MLPRegressor
 from studies.linking.losses import Choices
 from studies.linking.training import trained
 from vmtune.linking import appearance, motion, network
-from vmtune.linking.engine import Frames, Linker, Policy
+from vmtune.linking.engine import Linker, Policy
+from vmtune.linking.frames import Frames
 from vmtune.linking.state import TRACKLET
 from vmtune.simulation.square import simulate
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vmtune.arrays import NONE, Ints
-from vmtune.linking.engine import Frames
+from vmtune.linking.frames import Frames
 from vmtune.linking.network import Networks
 from vmtune.quality.reference import POLICY, linker_for
 from vmtune.scene import Scene

@@ -67,3 +67,11 @@ def moved(motion: Floats, x: float, y: float) -> tuple[float, float]:
     """A point under the same."""
     x, y = turned(motion, x, y)
     return x + motion[2], y + motion[5]
+
+
+@inline
+def core(box: Four, least_iou: float) -> Four:
+    """The middle of a box, which any box that overlaps it so much must touch. Both are corners."""
+    share = 0.99 * min(max(least_iou, 0.0), 0.5)
+    across, down = share * (box[2] - box[0]), share * (box[3] - box[1])
+    return box[0] + across, box[1] + down, box[2] - across, box[3] - down

@@ -9,7 +9,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from vmtune.arrays import NONE, Floats, Four, Ints
-from vmtune.kernels.geometry import area, box_at, corners, intersection, iou, touch
+from vmtune.kernels.geometry import area, box_at, core, corners, intersection, iou, touch
 from vmtune.kernels.jit import inline, inner, kernel
 
 WORD = 64  # bits
@@ -78,7 +78,7 @@ def _find_closest(
         lay_out(sides, b_boxes[first:stop])
         for a in range(a_start[frame], a_start[frame + 1]):
             own, best = corners(box_at(a_boxes, a)), least
-            for k in range(touching(sides, stop - first, own, near)):
+            for k in range(touching(sides, stop - first, core(own, least), near)):
                 overlap = iou(own, placed(sides, near[k]))
                 if overlap >= best:
                     rows[a], best = first + near[k], overlap

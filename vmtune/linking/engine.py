@@ -4,13 +4,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import pairwise
 from subprocess import DEVNULL, Popen
 from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Flags, Floats, Ints, Records, Vectors, as_floats
+from vmtune.arrays import NONE, Floats, Records, Vectors
 from vmtune.kernels.geometry import rounded
 from vmtune.kernels.jit import PACKAGE, awaits_compiling, compiled_for, inner, kernel
 from vmtune.linking import camera, following, motion, tracklets
@@ -18,6 +17,7 @@ from vmtune.linking.appearance import take_in_looks
 from vmtune.linking.calibration import Calibration
 from vmtune.linking.conventions import Conventions, as_labelled
 from vmtune.linking.features import SHOW
+from vmtune.linking.frames import Frames, Linked
 from vmtune.linking.hindsight.drawing import draw, most_draws
 from vmtune.linking.hindsight.history import History, delay_in_frames, lags_for
 from vmtune.linking.hindsight.joining import rejoin
@@ -28,95 +28,10 @@ from vmtune.linking.relinking import relink
 from vmtune.linking.showing import show
 from vmtune.linking.sightings import describe_boxes
 from vmtune.linking.state import State
-from vmtune.scene import Scene
 
 HORIZON_SECONDS = 0.7
 """How far ahead the motion models are tested, besides one frame."""
 FIRST_ROOM = 64
-PART_ROWS = 2**12
-NO_CLASSES, NO_VECTORS, NO_MOTION = np.empty(0, np.int64), np.empty((0, 0), np.float32), np.empty(0)
-
-
-class Frames(NamedTuple):
-    """Some frames' detections. The arrays are contiguous, and those of what is not known are empty."""
-
-    start: Ints
-    boxes: Floats
-    scores: Floats
-    classes: Ints
-    vectors: Vectors
-    camera_motion: Floats
-
-    @staticmethod
-    def of(scene: Scene) -> Frames:
-        found = scene.detections
-        return Frames(
-            np.ascontiguousarray(found.start, np.int64),
-            np.ascontiguousarray(found.boxes, np.float64),
-            np.ascontiguousarray(found.scores, np.float64),
-            NO_CLASSES if found.classes is None else np.ascontiguousarray(found.classes, np.int64),
-            NO_VECTORS if found.embeddings is None else np.ascontiguousarray(found.embeddings),
-            NO_MOTION
-            if scene.camera_motion is None
-            else np.ascontiguousarray(scene.camera_motion, np.float64).ravel(),
-        )
-
-    @staticmethod
-    def empty(length: int) -> Frames:
-        return Frames(
-            np.zeros(length + 1, np.int64), np.empty((0, 4)), np.empty(0), NO_CLASSES, NO_VECTORS, NO_MOTION
-        )
-
-    def forwards(self) -> Iterator[Frames]:
-        """In parts, so that a long clip's embeddings are never all copied."""
-        return (self._part(first, stop) for first, stop in pairwise(self._cuts()))
-
-    def backwards(self) -> Iterator[Frames]:
-        """The same from the last row to the first."""
-        motion = self.camera_motion.reshape(-1, 2, 3)
-        square = np.concatenate([motion, np.broadcast_to([0.0, 0, 1], (len(motion), 1, 3))], axis=1)
-        undone = np.linalg.pinv(np.roll(square, -1, axis=0))[:, :2]
-        for stop, first in pairwise(self._cuts()[::-1]):
-            part = self._part(first, stop)
-            yield Frames._make(np.flip(column, 0).copy() for column in part)._replace(
-                start=part.start[-1] - part.start[::-1], camera_motion=undone[first:stop][::-1].flatten()
-            )
-
-    def _cuts(self) -> list[int]:
-        inner = np.searchsorted(self.start, np.arange(PART_ROWS, self.start[-1], PART_ROWS))
-        return [0, *inner, len(self.start) - 1]
-
-    def _part(self, first: int, stop: int) -> Frames:
-        rows = slice(self.start[first], self.start[stop])
-        return Frames(
-            self.start[first : stop + 1] - rows.start,
-            self.boxes[rows],
-            self.scores[rows],
-            self.classes[rows],
-            as_floats(self.vectors[rows]).astype(np.float32, copy=False),
-            self.camera_motion[6 * first : 6 * stop],
-        )
-
-
-class Linked(NamedTuple):
-    """The rows to report for those frames."""
-
-    start: Ints
-    boxes: Floats
-    ids: Ints
-    source: Ints
-    """The detection that the box is drawn from, counted from the stream's first."""
-    is_seen: Flags
-    """Whether that detection is in this frame."""
-    classes: Ints
-    odds: Floats
-    """The log odds by which each row is shown."""
-    features: Vectors
-    """What those were judged by, where that was asked for."""
-
-    def with_rows(self, rows: Ints | slice) -> Linked:
-        columns: tuple[np.ndarray, ...] = self[1:]
-        return Linked(self.start, *[column[rows] for column in columns])
 
 
 class Policy(NamedTuple):
@@ -161,7 +76,7 @@ class Linker:
         if frames.vectors.shape[1] > self.state.looks.shape[2]:
             self._grow(len(self.state.order), 0, frames.vectors.shape[1])
         given = frames.start[-1] - frames.start[0]
-        linked = _empty(length, given + self._spare_rows, width)
+        linked = Linked.empty(length, given + self._spare_rows, width)
         while True:
             frame, room, rows = _compiled()(
                 self.state, self.history, self.networks, frames, linked, frame, is_over
@@ -170,7 +85,7 @@ class Linker:
                 return linked.with_rows(slice(linked.start[-1]))
             if rows > len(linked.ids):
                 self._spare_rows = max(self._spare_rows, 2 * (rows - linked.start[frame]))
-                linked = _roomier(linked, frame, 2 * rows)
+                linked = linked.roomier(frame, 2 * rows)
             else:
                 self._grow(room, frames.start[frame + 1] - frames.start[frame], self.state.looks.shape[2])
 
@@ -204,27 +119,6 @@ def log_odds_of(chances: tuple[float, ...]) -> Floats:
         return np.log(chances) - np.log1p(np.negative(chances))
 
 
-def _empty(length: int, rows: int, width: int) -> Linked:
-    return Linked(
-        start=np.zeros(length + 1, np.int64),
-        boxes=np.empty((rows, 4)),
-        ids=np.empty(rows, np.int64),
-        source=np.empty(rows, np.int64),
-        is_seen=np.empty(rows, bool),
-        classes=np.empty(rows, np.int64),
-        odds=np.empty(rows),
-        features=np.empty((rows, width), np.float32),
-    )
-
-
-def _roomier(linked: Linked, frames: int, rows: int) -> Linked:
-    """A copy of the rows of the first frames, with room for more."""
-    roomier, used = _empty(0, rows, linked.features.shape[1]), slice(linked.start[frames])
-    for name in Linked._fields[1:]:
-        getattr(roomier, name)[used] = getattr(linked, name)[used]
-    return roomier._replace(start=linked.start)
-
-
 @contextmanager
 def compiling_meanwhile() -> Iterator[None]:
     """On a first run, another process compiles the engine, which takes as long as all the other kernels."""
@@ -245,7 +139,7 @@ def _compiled() -> Callable[..., tuple[int, int, int]]:
     """Working out the types of a hundred arrays would cost a sparse frame as much as its tracking."""
     linker, frames = Linker(fitted_networks(), 1.0, Policy()), Frames.empty(0)
     return compiled_for(
-        _link_frames, linker.state, linker.history, linker.networks, frames, _empty(0, 0, 0), 0, False
+        _link_frames, linker.state, linker.history, linker.networks, frames, Linked.empty(0, 0, 0), 0, False
     )
 
 

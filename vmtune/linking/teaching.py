@@ -8,8 +8,9 @@ import numpy as np
 from vmtune.arrays import NONE, Flags, Floats
 from vmtune.linking.calibration import readable
 from vmtune.linking.conventions import SUREST, Conventions
-from vmtune.linking.engine import Frames, Linker, Policy
+from vmtune.linking.engine import Linker, Policy
 from vmtune.linking.features import SHOW
+from vmtune.linking.frames import Frames
 from vmtune.linking.matching import is_lasting_match, matched_labels
 from vmtune.linking.network import Networks
 from vmtune.linking.state import GRID, TRAITS

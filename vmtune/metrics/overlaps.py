@@ -6,14 +6,14 @@ import numpy as np
 
 from vmtune.arrays import NONE, Flags, Floats, Ints, Record, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
-from vmtune.kernels.geometry import EPS, area, box_at, corners, intersection, iou
+from vmtune.kernels.geometry import EPS, area, box_at, core, corners, intersection, iou
 from vmtune.kernels.jit import inline, inner, kernel, routine
 from vmtune.kernels.neighbours import lay_out, placed, touching
 from vmtune.metrics.matching import MATCH, break_preprocessing_tie
 from vmtune.scene import Labels, Role, Tracks
 
 PAIR = np.dtype([("label", "i4"), ("track", "i4"), ("link", "i4"), ("iou", "f8")], align=True)
-LINK = np.dtype([("label", "i4"), ("track", "i4"), ("next", "i4")])
+LINK = np.dtype([("label", "i4"), ("track", "i4"), ("next", "i4"), ("successor", "i4")])
 SCORED, DISTRACTOR, REGION = int(Role.SCORED), int(Role.DISTRACTOR), int(Role.REGION)
 
 
@@ -61,7 +61,7 @@ def _pair_boxes(
 ) -> tuple[Ints, Records, Flags]:
     label_start, _, roles, _ = truth
     pair_start, counted = np.zeros(len(start), np.int64), np.ones(len(boxes), np.bool_)
-    pairs, count = np.empty(2 * len(boxes) + widest**2, PAIR), 0
+    pairs, count = np.empty((2 if least > 0 else 6) * len(boxes) + widest**2, PAIR), 0
     edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest, np.int64)
     sides = np.empty((4, widest))
     for frame in range(len(start) - 1):
@@ -104,7 +104,7 @@ def _pair_frame(
     for row in range(rows[0], rows[1]):
         own = corners(box_at(boxes, row))
         counted[row] = not own[3] - own[1] <= min_height + EPS
-        for k in range(touching(sides, labels[1] - labels[0], own, near)):
+        for k in range(touching(sides, labels[1] - labels[0], core(own, min(least, MATCH)), near)):
             label, other = labels[0] + near[k], placed(sides, near[k])
             overlap = iou(other, own)
             if roles[label] == REGION:
@@ -157,14 +157,21 @@ def _link_identities(
 ) -> tuple[Records, Ints]:
     """Number the pairs of identities that meet. A table of all of them would be quadratic in the footage."""
     links, last_link, count = np.empty(len(pairs), LINK), np.full(tracks, NONE), 0
+    link = NONE
     for pair in pairs:
-        label, track = label_identity[pair.label], track_identity[pair.track]
-        link = last_link[track]
-        while link != NONE and links[link].label != label:
-            link = links[link].next
-        if link == NONE:
-            links[count].label, links[count].track, links[count].next = label, track, last_link[track]
-            last_link[track] = link = count
-            count += 1
+        label, track, before = label_identity[pair.label], track_identity[pair.track], link
+        # Pairs mostly come in the order of the frame before, which spares the search.
+        link = NONE if before == NONE else links[before].successor
+        if link == NONE or links[link].label != label or links[link].track != track:
+            link = last_link[track]
+            while link != NONE and links[link].label != label:
+                link = links[link].next
+            if link == NONE:
+                new = links[count]
+                new.label, new.track, new.next, new.successor = label, track, last_link[track], NONE
+                last_link[track] = link = count
+                count += 1
+            if before != NONE:
+                links[before].successor = link
         pair.link = link
     return links[:count], last_link

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vmtune.arrays import NONE, Flags, Floats
-from vmtune.linking.engine import Frames, Linker, Policy
+from vmtune.linking.engine import Linker, Policy
+from vmtune.linking.frames import Frames
 from vmtune.linking.hindsight.history import LONGEST_DELAY
 from vmtune.linking.hindsight.joining import link_doubts
 from vmtune.linking.network import Networks, fitted_networks

@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from vmtune.arrays import Floats
+from vmtune.errors import notice
 from vmtune.events.matching import SLACK
 from vmtune.events.scenes import EventScene
 from vmtune.events.spans import Span, Spans, inside
@@ -33,8 +34,19 @@ from vmtune.validation.videos import Video
 def folds_for(
     scorer: Scorer, videos: Sequence[Video], split: str, folds: int | None, seed: int
 ) -> list[Fold]:
-    """Make the usual folds, unless the search is scored on true events that do not allow them."""
-    if split == "none" or not any(own.needs_events and own.needs_labels for own in scorer.goal.searched):
+    """Make the usual folds, unless the run is scored on true events that do not allow them."""
+    searched, reported = (
+        any(own.needs_events and own.needs_labels for own in measures)
+        for measures in (scorer.goal.searched, scorer.goal.reported)
+    )
+    if split != "none" and reported and not searched and len(videos) == 1 and _intervals(scorer, videos[0]):
+        try:
+            return _by_interval(
+                scorer, videos[0], _intervals(scorer, videos[0]), split, fold_count(split, folds), seed
+            )
+        except TooShort as error:
+            notice(f"{error}: the watched counts have no held-out figure")
+    if split == "none" or not searched:
         return make_folds(videos, split, folds, seed)
     videos = [[_within_watched(scorer, scene) for scene in video] for video in videos]
     tallied = [_intervals(scorer, video) for video in videos]

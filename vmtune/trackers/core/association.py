@@ -2,7 +2,7 @@
 
 from vmtune.arrays import NONE, Four, Ints, Record, Records
 from vmtune.kernels.assignment import choose_best, set_edge
-from vmtune.kernels.geometry import box_at, corners, iou
+from vmtune.kernels.geometry import box_at, core, corners, iou
 from vmtune.kernels.jit import inline, pasted
 from vmtune.kernels.neighbours import placed, touching
 from vmtune.trackers.core.lifecycle import class_of, take
@@ -42,7 +42,7 @@ def nearby(state: State, frame: Frame, region: Four) -> Ints:
 def offer_overlaps(state: State, frame: Frame, slot: int, predicted: Four, floor: float) -> None:
     """Offer a track each free detection, for the IoU that it has above `floor`."""
     own = corners(predicted)
-    for detection in nearby(state, frame, own):
+    for detection in nearby(state, frame, core(own, floor)):
         if state.free[detection]:
             gain = iou(own, placed(state.sides, detection)) - floor
             if gain > 0:
