@@ -21,7 +21,7 @@ def test_contacts_are_the_pairs_with_any_overlap():
 @pytest.mark.parametrize("least", [0.0, 0.2, 0.5, 0.85])
 def test_a_box_that_overlaps_enough_touches_the_core(least):
     random = np.random.default_rng(0)
-    low = random.integers(0, 4, (5000, 2, 2))
+    low = random.integers(0, 4, (30_000, 2, 2))
     pairs = np.dstack([low, low + random.integers(1, 7, low.shape)]).astype(float).tolist()
     enough = [(a, b) for a, b in pairs if touch(a, b) and iou(a, b) >= least]
     assert len(enough) > 10

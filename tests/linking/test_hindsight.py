@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from numba import njit
 from sklearn.linear_model import Ridge
 
+from vmtune.kernels.jit import uncached_kernel
 from vmtune.linking import engine
 from vmtune.linking.engine import Linker, Policy
 from vmtune.linking.frames import Frames
@@ -14,7 +14,7 @@ from vmtune.quality import Reference
 from vmtune.simulation.square import simulate
 
 
-@njit
+@uncached_kernel
 def fit_earlier(history, row):
     runs.fit_side(history, runs.EARLIER, row)
 
@@ -34,7 +34,7 @@ def test_the_lines_equal_scikit_learns_ridge():
     np.testing.assert_allclose(run["rate"][runs.MIDDLE, :2], oracle.coef_[:, 0])
 
 
-@njit
+@uncached_kernel
 def slid_and_gathered(history, side, rows):
     both = np.empty((len(rows), 2), history.runs.dtype)
     for index, row in enumerate(rows):
@@ -71,7 +71,7 @@ def test_the_history_does_not_grow_with_the_stream():
 def test_the_reference_is_the_same_in_parts_of_any_size(monkeypatch):
     scene = simulate(seed=2, seconds=20, people=15)
     whole = Reference.of(scene)
-    monkeypatch.setattr(engine, "PART_ROWS", 7)
+    monkeypatch.setattr("vmtune.linking.frames.PART_ROWS", 7)
     parts = Reference.of(scene)
     np.testing.assert_array_equal(whole.likeliest.boxes, parts.likeliest.boxes)
     np.testing.assert_array_equal(whole.likeliest.identity, parts.likeliest.identity)

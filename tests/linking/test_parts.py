@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from filterpy.kalman import KalmanFilter
-from numba import njit
 from scipy.spatial.distance import cosine
 from sklearn.neural_network import MLPRegressor
 
 from studies.linking.losses import Choices
 from studies.linking.training import trained
+from vmtune.kernels.jit import uncached_kernel
 from vmtune.linking import appearance, motion, network
 from vmtune.linking.engine import Linker, Policy
 from vmtune.linking.frames import Frames
@@ -14,12 +14,12 @@ from vmtune.linking.state import TRACKLET
 from vmtune.simulation.square import simulate
 
 
-@njit
+@uncached_kernel
 def log_odds(weights, features):
     return network.log_odds(weights, features, np.zeros((3, 128), np.float32))
 
 
-@njit
+@uncached_kernel
 def filtered(clock, tracklet, shapes, noises):
     motion.start(tracklet[0], (shapes[0, 0], shapes[0, 1], shapes[0, 2], shapes[0, 3]))
     for shape, noise in zip(shapes[1:], noises):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from numba import njit
 
+from vmtune.kernels.jit import uncached_kernel
 from vmtune.linking.reach import (
     FEW,
     LEAST_SHARE,
@@ -14,7 +14,7 @@ from vmtune.linking.reach import (
 )
 
 
-@njit
+@uncached_kernel
 def near_each(areas, count, asked):
     sort_into_strips(areas, areas.sides.shape[1])
     is_near = np.zeros((len(asked), count), np.bool_)

@@ -17,11 +17,13 @@ from vmtune.kernels.compiler import KernelCache, KernelCompiler, PartCompiler
 PACKAGE = Path(__file__).parents[1]
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _part = partial(register_jitable, pipeline_class=PartCompiler, **OPTIONS)
+uncached_kernel = numba.njit(nogil=True, _nrt=True, pipeline_class=KernelCompiler, **OPTIONS)
+"""Only a kernel can call parts. A plain `njit` function would lack those that they call in turn."""
 
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
     """An entry point from Python: compiled on first use, kept on disk, and run without the GIL."""
-    compiled = numba.njit(nogil=True, _nrt=True, pipeline_class=KernelCompiler, **OPTIONS)(function)
+    compiled = uncached_kernel(function)
     if folder := _code_folder():
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:

@@ -30,7 +30,7 @@ def _templates() -> Environment:
     folder = cache_folder("templates")
     environment = Environment(
         loader=PackageLoader("vmtune.report"),
-        bytecode_cache=folder and FileSystemBytecodeCache(str(folder)),
+        bytecode_cache=FileSystemBytecodeCache(str(folder)) if folder else None,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
