@@ -29,8 +29,8 @@ PARTS = {
     "trials": scaling.trials,
     "grid": grid.run,
     "commands": commands.each_command,
-    "growth": commands.growth,
     "hour": commands.hour,
+    "growth": commands.growth,
 }
 
 if __name__ == "__main__":

@@ -5,9 +5,8 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from vmtune.kernels.jit import uncached_kernel
-from vmtune.linking import engine
 from vmtune.linking.engine import Linker, Policy
-from vmtune.linking.frames import Frames
+from vmtune.linking.frames import NO_CLASSES, NO_MOTION, NO_VECTORS, Frames
 from vmtune.linking.hindsight import runs, sliding
 from vmtune.linking.network import fitted_networks
 from vmtune.quality import Reference
@@ -23,7 +22,7 @@ def test_the_lines_equal_scikit_learns_ridge():
     random, linker, count = np.random.default_rng(0), Linker(fitted_networks(), 10, Policy(delay=6)), 20
     boxes = [100, 100, 40, 90] + np.arange(count)[:, None] * [2, 1, 0, 0] + random.normal(0, 0.4, (count, 4))
     given = np.arange(count + 1), boxes, random.uniform(0.8, 0.95, count)
-    linker.link(Frames(*given, engine.NO_CLASSES, engine.NO_VECTORS, engine.NO_MOTION))
+    linker.link(Frames(*given, NO_CLASSES, NO_VECTORS, NO_MOTION))
     history = linker.history
     fit_earlier(history, count - 1)
     run, kept, times = history.runs[runs.EARLIER], history.boxes[:count], np.arange(1 - count, 1)
@@ -52,7 +51,7 @@ def test_a_run_that_slides_equals_one_gathered_afresh(side):
     is_seen = random.random(150) < 0.8
     boxes = [100, 100, 40, 90] + np.flatnonzero(is_seen)[:, None] * [2, 1, 0, 0]
     given = np.cumsum([0, *is_seen]), boxes + random.normal(0, 0.4, boxes.shape), np.full(len(boxes), 0.9)
-    linker.link(Frames(*given, engine.NO_CLASSES, engine.NO_VECTORS, engine.NO_MOTION))
+    linker.link(Frames(*given, NO_CLASSES, NO_VECTORS, NO_MOTION))
     slid, gathered = slid_and_gathered(linker.history, side, np.arange(len(boxes))).T
     assert (slid["slid"] > 0).mean() > 0.4
     for name in set(slid.dtype.names) - {"slid", "value", "rate"}:
