@@ -97,16 +97,16 @@ def growth(scenes: Scenes) -> None:
 
 
 def hour(scenes: Scenes) -> None:
-    """The default run without labels."""
+    """The default run without labels. The release gets fewer trials, since its 300 take too long to wait for."""
     short, long = (scenes.unlabelled(scenes.square(frames)) for frames in (HOUR // 100, HOUR))
     video = "--video", scenes.video_of(scenes.square(HOUR)), "--reid", "colour"
 
     def tune(*arguments: object, env: dict[str, str] | None = None) -> Cost:
         return command("tune", *arguments, "--out", mkdtemp(dir=scenes.scratch), env=env)
 
-    tune(short, env=released(scenes.scratch))  # compiles
-    rows = [(COMMIT, *tune(long, env=released(scenes.scratch)))]
-    tune(long, "--trials", 2)  # compiles for 16 bits
+    tune(short, "--trials", 17, env=released(scenes.scratch))  # compiles
+    rows = [(f"{COMMIT}, 17 trials", *tune(long, "--trials", 17, env=released(scenes.scratch)))]
+    tune(long, "--trials", 2, "--split", "holdout")  # compiles for 16 bits
     rows += [("now", *tune(long)), ("--jobs 8", *tune(long, "--jobs", 8))]
     with no_cached_footage():
         rows += [("from its video", *tune(long, *video))]
