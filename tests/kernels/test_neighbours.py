@@ -3,7 +3,8 @@ import pytest
 from plain_sort import overlaps
 
 from vmtune.kernels.geometry import core, iou, touch
-from vmtune.kernels.neighbours import Contacts
+from vmtune.kernels.jit import uncached_kernel
+from vmtune.kernels.neighbours import Contacts, Sides, place, touching
 
 
 def test_contacts_are_the_pairs_with_any_overlap():
@@ -26,3 +27,26 @@ def test_a_box_that_overlaps_enough_touches_the_core(least):
     enough = [(a, b) for a, b in pairs if touch(a, b) and iou(a, b) >= least]
     assert len(enough) > 10
     assert all(touch(core(a, least), b) for a, b in enough)
+
+
+@uncached_kernel
+def touching_each(sides, laid, count, asked):
+    for index, box in enumerate(laid):
+        place(sides, index, (box[0], box[1], box[2], box[3]))
+    is_near, near = np.zeros((len(asked), count), np.bool_), np.empty(count, np.int64)
+    for row, own in enumerate(asked):
+        for index in near[: touching(sides, count, (own[0], own[1], own[2], own[3]), near)]:
+            is_near[row, index] = True
+    return is_near
+
+
+@pytest.mark.parametrize("scale", [0.001, 1, 1000])
+@pytest.mark.parametrize("count", [0, 1, 63, 64, 65, 300])
+def test_the_near_boxes_are_those_that_touch_at_any_scale(count, scale):
+    random = np.random.default_rng(count)
+    centres, reach = random.normal(0, 500, (400, 2)), random.lognormal(3, 1.5, (400, 2))
+    boxes = scale * np.hstack([centres - reach, centres + reach])
+    boxes[5::50, 0], boxes[7::50] = np.nan, [-np.inf, -np.inf, np.inf, np.inf]
+    laid, asked = boxes[:300], boxes[300:]
+    expected = (asked[:, None, :2] < laid[:count, 2:]) & (laid[:count, :2] < asked[:, None, 2:])
+    np.testing.assert_array_equal(touching_each(Sides.empty(300), laid, count, asked), expected.all(axis=2))

@@ -41,11 +41,26 @@ def choose_best(edges: Records, columns: Records) -> bool:
         column.price, column.held, column.search = 0.0, NONE, NONE
     tied = False
     for e in range(len(edges)):
-        if e == 0 or edges[e].row != edges[e - 1].row:
+        if (e == 0 or edges[e].row != edges[e - 1].row) and not _takes_free_column(edges, columns, e):
             tied |= _add_row(edges, columns, e)
     for e in range(len(edges)):
         edges[e].chosen = columns[edges[e].column].held == e
     return tied
+
+
+@inline
+def _takes_free_column(edges: Records, columns: Records, first: int) -> bool:
+    """Give a row its best column if that is free, and clearly better than any other, or than none."""
+    e, chosen, best, second = first, first, 0.0, 0.0
+    while e < len(edges) and edges[e].row == edges[first].row:
+        value = edges[e].gain - columns[edges[e].column].price
+        chosen = e if value > best else chosen
+        e, best, second = e + 1, max(best, value), max(second, min(best, value))
+    column = columns[edges[chosen].column]
+    is_clear = column.held == NONE and best > second + 2 * TIE
+    if is_clear:
+        column.held = chosen
+    return is_clear
 
 
 @inline

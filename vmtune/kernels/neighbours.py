@@ -1,63 +1,101 @@
 """Which of a frame's boxes touch a given one. In a crowd this is most of the work of tracking and of scoring.
 
-The boxes' sides are laid out in four rows, so that vector instructions test many boxes at once.
+Each box is also kept in whole pixels of 16 bits, so that a few vector instructions rule out most of 64 boxes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from vmtune.arrays import NONE, Floats, Four, Ints
 from vmtune.kernels.geometry import area, box_at, core, corners, intersection, iou, touch
 from vmtune.kernels.jit import inline, inner, kernel
 
 WORD = 64  # bits
+FARTHEST = 2.0**15 - 1
+
+
+class Sides(NamedTuple):
+    """Scratch for boxes, which are put there by `place` or `lay_out`."""
+
+    exact: Floats  # each box's corners
+    coarse: NDArray[np.int16]  # for each word of boxes: their left sides, their tops, and so on
+
+    @staticmethod
+    def empty(room: int) -> Sides:
+        return Sides(np.zeros((room, 4)), np.zeros((room // WORD + 1, 4, WORD), np.int16))
 
 
 @inline
-def place(sides: Floats, column: int, box: Four) -> None:
+def place(sides: Sides, index: int, box: Four) -> None:
     """`box` is corners."""
-    sides[0, column], sides[1, column], sides[2, column], sides[3, column] = box
+    word, bit = np.uint64(index) // np.uint64(WORD), np.uint64(index) % np.uint64(WORD)
+    for side in range(4):
+        sides.exact[index, side], sides.coarse[word, side, bit] = box[side], _coarse(box[side])
 
 
 @inline
-def placed(sides: Floats, column: int) -> Four:
-    return sides[0, column], sides[1, column], sides[2, column], sides[3, column]
+def placed(sides: Sides, index: int) -> Four:
+    return box_at(sides.exact, index)
 
 
 @inner
-def lay_out(sides: Floats, boxes: Floats) -> None:
+def lay_out(sides: Sides, boxes: Floats) -> None:
     for row in range(len(boxes)):
         place(sides, row, corners(box_at(boxes, row)))
 
 
 @inline
-def touching(sides: Floats, count: int, own: Four, near: Ints) -> int:
+def touching(sides: Sides, count: int, own: Four, near: Ints) -> int:
     """List in `near`, in order, those of the first `count` boxes that touch `own`. Returns their number."""
-    found = 0
+    found, coarse = 0, (_coarse(own[0]), _coarse(own[1]), _coarse(own[2]), _coarse(own[3]))
     for first in range(0, count, WORD):
-        left, top, right, bottom, hits = (
-            sides[0, first:],
-            sides[1, first:],
-            sides[2, first:],
-            sides[3, first:],
-            0,
-        )
-        for bit in range(min(WORD, count - first)):
-            hits |= touch(own, (left[bit], top[bit], right[bit], bottom[bit])) << bit
+        hits = _may_touch(sides.coarse, first, coarse, min(count - first, WORD))
         while hits:
-            near[found] = first + trailing_zeros(hits)
-            found += 1
+            index = near[found] = first + trailing_zeros(hits)
+            found += touch(own, placed(sides, index))
             hits &= hits - 1
     return found
+
+
+@inline
+def _coarse(position: float) -> np.int16:
+    """It never falls as the position rises, so no pair that touches is lost. NaN counts as far left."""
+    return np.int16(min(position, FARTHEST) if position > -FARTHEST else -FARTHEST)
+
+
+@intrinsic
+def _may_touch(typing: Any, coarse: Any, first: Any, own: Any, count: Any) -> Any:
+    """A bit for each of up to a word of boxes. numba has no way to turn comparisons into bits all at once."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sides, word = ir.VectorType(ir.IntType(16), WORD), ir.IntType(WORD)
+        data = context.make_array(coarse)(context, builder, arguments[0]).data
+        start = builder.bitcast(builder.gep(data, [builder.mul(arguments[1], word(4))]), sides.as_pointer())
+        hits = ir.VectorType(ir.IntType(1), WORD)([1] * WORD)
+        for side in range(4):
+            theirs = builder.load(builder.gep(start, [word(side)]), align=2, typ=sides)
+            opposite = builder.insert_element(
+                sides(None), builder.extract_value(arguments[2], (side + 2) % 4), word(0)
+            )
+            spread = builder.shuffle_vector(opposite, opposite, ir.VectorType(ir.IntType(32), WORD)(None))
+            hits = builder.and_(hits, builder.icmp_signed("<=" if side < 2 else ">=", theirs, spread))
+        in_use = builder.lshr(word(-1), builder.sub(word(WORD), arguments[3]))
+        return builder.and_(builder.bitcast(hits, word), in_use)
+
+    return types.int64(coarse, types.int64, own, types.int64), generate
 
 
 def closest(a_start: Ints, a_boxes: Floats, b_start: Ints, b_boxes: Floats, least_iou: float) -> Ints:
     """For each row a, the row b of its frame that overlaps it most, or -1 if none reaches `least_iou`."""
     widest, rows = int(np.diff(b_start).max(initial=0)), np.full(len(a_boxes), NONE)
     _find_closest(
-        a_start, a_boxes, b_start, b_boxes, np.empty((4, widest)), np.empty(widest, np.int64), least_iou, rows
+        a_start, a_boxes, b_start, b_boxes, Sides.empty(widest), np.empty(widest, np.int64), least_iou, rows
     )
     return rows
 
@@ -68,7 +106,7 @@ def _find_closest(
     a_boxes: Floats,
     b_start: Ints,
     b_boxes: Floats,
-    sides: Floats,
+    sides: Sides,
     near: Ints,
     least: float,
     rows: Ints,
@@ -96,7 +134,7 @@ class Contacts(NamedTuple):
     @staticmethod
     def between(a_start: Ints, a_boxes: Floats, b_start: Ints, b_boxes: Floats) -> Contacts:
         widest = int(np.diff(b_start).max(initial=0))
-        given = a_start, a_boxes, b_start, b_boxes, np.empty((4, widest)), np.empty(widest, np.int64)
+        given = a_start, a_boxes, b_start, b_boxes, Sides.empty(widest), np.empty(widest, np.int64)
         count = _list_contacts(*given, np.empty((2, 0), np.int64), np.empty((3, 0)))
         rows, shares = np.empty((2, count), np.int64), np.empty((3, count))
         _list_contacts(*given, rows, shares)
@@ -109,7 +147,7 @@ def _list_contacts(
     a_boxes: Floats,
     b_start: Ints,
     b_boxes: Floats,
-    sides: Floats,
+    sides: Sides,
     near: Ints,
     rows: Ints,
     shares: Floats,

@@ -8,7 +8,7 @@ from vmtune.kernels.jit import inline, inner
 from vmtune.kernels.neighbours import place
 from vmtune.linking.measures import averaged, distance, length, resize, shape_at
 from vmtune.linking.motion import LAST, expected_distance
-from vmtune.linking.reach import around, find_near, sort_into_strips
+from vmtune.linking.reach import around, find_near
 from vmtune.linking.state import State
 
 PAN_GAIN, PAN_KEPT = 0.3, 0.9
@@ -38,7 +38,6 @@ def take_out_shift(state: State, count: int) -> None:
     for row in range(count):
         shape = shape_at(state.sightings[row].shape)
         place(state.areas.sides, row, around(shape, shape, 0.0))
-    sort_into_strips(state.areas, count)
     for slot in state.order[: clock.live]:
         tracklet = state.tracklets[slot]
         if tracklet.last != clock.frame - 1 or tracklet.last_strength < 0.3:

@@ -10,7 +10,7 @@ from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
 from vmtune.linking.measures import averaged, distance, keep_cheapest, log, shape_at
 from vmtune.linking.network import Network, log_odds
-from vmtune.linking.reach import around, find_near, sort_into_strips
+from vmtune.linking.reach import around, find_near
 from vmtune.linking.sightings import learn_lasting
 from vmtune.linking.state import IDENTITY, LATEST, STEP_CANDIDATES, State
 
@@ -116,7 +116,6 @@ def _list_pairs(state: State, count: int) -> None:
                 around(shape_at(tracklet.expected), shape_at(tracklet.value[motion.LAST]), radius),
             )
             fresh += 1
-    sort_into_strips(state.areas, fresh)
     for row in range(count):
         shape, first = shape_at(state.sightings[row].shape), stop
         state.sightings[row].rivals, state.sightings[row].lineage = 0.0, 0

@@ -8,7 +8,7 @@ from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
 from vmtune.linking.measures import distance, keep_cheapest, keep_offer, length, log, shape_at
 from vmtune.linking.network import Network, log_odds
-from vmtune.linking.reach import around, find_predecessors, share_of_reach, sort_into_strips, united
+from vmtune.linking.reach import around, find_predecessors, share_of_reach, united
 from vmtune.linking.sightings import margin_of
 from vmtune.linking.state import IDENTITY, LATEST, LINK_CANDIDATES, OFFERS, OWN, State
 
@@ -52,7 +52,6 @@ def _lay_out_reaches(state: State) -> None:
             path = shape_at(earlier.value[model]), motion.by_model(clock, earlier, model, frames)
             area = united(area, around(path[0], path[1], radius))
         place(state.areas.sides, index, area)
-    sort_into_strips(state.areas, clock.live)
 
 
 @inner

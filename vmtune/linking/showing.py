@@ -9,7 +9,7 @@ from vmtune.linking.appearance import strangeness, stranger_odds
 from vmtune.linking.conventions import counted_odds
 from vmtune.linking.measures import averaged, corners_of, log, overlap_of, shape_at, sigmoid
 from vmtune.linking.network import Network, Networks, log_odds, output
-from vmtune.linking.reach import find_near, sort_into_strips
+from vmtune.linking.reach import find_near
 from vmtune.linking.sightings import in_image, margin_of
 from vmtune.linking.state import OWN, State
 
@@ -25,7 +25,6 @@ def show(state: State, networks: Networks, count: int) -> None:
         _weigh(state, networks, state.sightings[row].tracklet, count)
         place(state.areas.sides, row, shape_at(state.shows.rows[row].box))
         clock.visible += state.tracklets[state.sightings[row].tracklet].realness
-    sort_into_strips(state.areas, count)
     known.crowd = averaged(known.crowd, clock.visible, min(clock.frame + 1, 1 + 5 * clock.fps))
     for slot in state.order[: clock.live]:
         tracklet = state.tracklets[slot]

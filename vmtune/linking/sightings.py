@@ -7,7 +7,7 @@ from vmtune.kernels.geometry import area, box_at, corners, intersection
 from vmtune.kernels.jit import inline, inner
 from vmtune.kernels.neighbours import place, placed
 from vmtune.linking.measures import averaged, corners_of, overlap_of
-from vmtune.linking.reach import Areas, find_near, sort_into_strips
+from vmtune.linking.reach import Areas, find_near
 from vmtune.linking.state import REMEMBERED_SCORES, SCORE_BANDS
 from vmtune.scene.measurements import LEAST_TOP
 
@@ -107,7 +107,6 @@ def learn_lasting(known: Record, sighting: Record, is_lasting: bool) -> None:
 def _measure_crowding(sightings: Records, areas: Areas, count: int, boxes: Floats, scores: Floats) -> None:
     for index in range(count):
         place(areas.sides, index, corners(box_at(boxes, sightings[index].row)))
-    sort_into_strips(areas, count)
     for index in range(count):
         sighting, own = sightings[index], placed(areas.sides, index)
         sighting.overlap, sighting.covered, sighting.neighbour = 0.0, 0.0, NONE

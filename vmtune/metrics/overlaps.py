@@ -8,7 +8,7 @@ from vmtune.arrays import NONE, Flags, Floats, Ints, Record, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
 from vmtune.kernels.geometry import EPS, area, box_at, core, corners, intersection, iou
 from vmtune.kernels.jit import inline, inner, kernel, routine
-from vmtune.kernels.neighbours import lay_out, placed, touching
+from vmtune.kernels.neighbours import Sides, lay_out, placed, touching
 from vmtune.metrics.matching import MATCH, break_preprocessing_tie
 from vmtune.scene import Labels, Role, Tracks
 
@@ -42,7 +42,9 @@ def find_overlaps(labels: Labels, tracks: Tracks, least_iou: float = 0.0) -> Ove
         raise ValueError(f"labels of {labels.length} frames cannot score tracks of {tracks.length}")
     widest = max(labels.most_in_a_frame, tracks.most_in_a_frame)
     truth = (labels.start, labels.boxes, labels.roles, float(labels.min_height))
-    start, pairs, counted = _pair_boxes(truth, tracks.start, tracks.boxes, least_iou - EPS, widest)
+    start, pairs, counted = _pair_boxes(
+        truth, tracks.start, tracks.boxes, least_iou - EPS, widest, Sides.empty(widest)
+    )
     links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.ids))
     label_side = side_of(labels, labels.weights * (labels.roles == SCORED))
     return Overlaps(
@@ -57,13 +59,12 @@ def side_of(rows: Tracks, weight: Floats) -> Side:
 
 @kernel
 def _pair_boxes(
-    truth: Record, start: Ints, boxes: Floats, least: float, widest: int
+    truth: Record, start: Ints, boxes: Floats, least: float, widest: int, sides: Sides
 ) -> tuple[Ints, Records, Flags]:
     label_start, _, roles, _ = truth
     pair_start, counted = np.zeros(len(start), np.int64), np.ones(len(boxes), np.bool_)
     pairs, count = np.empty((2 if least > 0 else 6) * len(boxes) + widest**2, PAIR), 0
     edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest, np.int64)
-    sides = np.empty((4, widest))
     for frame in range(len(start) - 1):
         if count + widest**2 > len(pairs):
             pairs = _doubled(pairs)
@@ -94,7 +95,7 @@ def _pair_frame(
     least: float,
     pairs: Records,
     counted: Flags,
-    sides: Floats,
+    sides: Sides,
     near: Ints,
 ) -> tuple[int, bool]:
     """List one frame's pairs. A track that counts only if it is matched is left uncounted for now."""

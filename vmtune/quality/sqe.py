@@ -4,13 +4,14 @@ Distances between one object's Re-ID features have one peak. Two peaks inside a 
 mixes objects; two peaks between tracks mean that they share one.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats, Ints, Vectors
-from vmtune.kernels.appearance import Appearance, cosine_distance, dot, unit_of
+from vmtune.arrays import Flags, Floats, Ints, Vectors, as_floats, blocks
+from vmtune.kernels.appearance import Appearance, cosine_distance
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.metrics import Counts
 from vmtune.quality.mixture import MAX_STEPS, TOLERANCE, mixture_of, moments
@@ -20,6 +21,8 @@ from vmtune.scene import Detections, Scene, Tracks
 SAMPLES = 12
 LEAST_SHARE = 0.1
 GOLDEN = 0.618
+TILE = 64
+"""Tracks that are compared at once. Products this small stay in the cache, and on one thread."""
 WHOLLY_SHARED = 0.3
 """The share of the distances between two tracks that are close where both hold one object throughout."""
 
@@ -114,77 +117,66 @@ class Sqe:
         samples = sample_tracks(self.detections, tracks, SAMPLES, self.probabilities)
         in_frames = self.constants._replace(reach=self.constants.reach * self.fps)
         constants = SqeConstants(*(float(value or 0) for value in in_frames))
-        false, mixed, found = _run_tests(samples, self.appearance, constants)
-        pairs = np.reshape(found, (-1, 3))
-        return samples, false, mixed, pairs[:, :2].astype(np.int64), pairs[:, 2]
+        false, mixed = _test_tracks(samples, self.appearance, constants)
+        pairs, shares = [np.empty((0, 2), np.int64)], [np.empty(0)]
+        for near in _pairs_to_test(samples, self.appearance.vectors, ~false, constants):
+            close = _test_pairs(samples, self.appearance, near, constants)
+            pairs.append(near[close >= 0])
+            shares.append(close[close >= 0])
+        return samples, false, mixed, np.concatenate(pairs), np.concatenate(shares)
+
+
+def _pairs_to_test(samples: Samples, vectors: Vectors, is_real: Flags, c: SqeConstants) -> Iterator[Ints]:
+    """Real tracks that are close in time, in batches.
+
+    With `same_object`, a few distances, spread evenly over both tracks, spare most pairs in a crowd all the others.
+    """
+    tracks = np.flatnonzero(is_real & (np.diff(samples.start) > 0))
+    stops = np.searchsorted(samples.first[tracks], samples.last[tracks] + c.reach, "right")
+    probes = _probes(samples, vectors, tracks) if c.same_object else None
+    for own in blocks(len(tracks), TILE) if len(tracks) else ():
+        others = np.arange(own.start, stops[own].max())
+        is_near = (others > others[: len(tracks[own]), None]) & (others < stops[own, None])
+        if probes and c.same_object:
+            tiles = slice(own.start // TILE, others[-1] // TILE + 1)
+            alike = (probes[1][tiles] @ probes[0][tiles.start]).max(axis=1).reshape(-1, TILE).T
+            is_near &= alike[: len(is_near), : len(others)] > 1 - c.same_object**2 / 2
+        yield tracks[own.start + np.argwhere(is_near)]
+
+
+def _probes(samples: Samples, vectors: Vectors, tracks: Ints) -> tuple[Vectors, Vectors]:
+    """For each tile of tracks, their samples in order as columns, and shuffled by the golden ratio as rows."""
+    tiled = np.resize(tracks, (-(-len(tracks) // TILE), 1, TILE))
+    first, count, probe = samples.start[tiled], np.diff(samples.start)[tiled], np.arange(SAMPLES)[:, None]
+    ordered, shuffled = (
+        as_floats(vectors.take(samples.rows[first + places], axis=0))
+        for places in (probe % count, (probe * GOLDEN % 1 * count).astype(np.int64))
+    )
+    return ordered.swapaxes(2, 3), shuffled
 
 
 @kernel
-def _run_tests(
-    samples: Samples, appearance: Appearance, c: SqeConstants
-) -> tuple[Flags, Floats, list[tuple[int, int, float]]]:
+def _test_tracks(samples: Samples, appearance: Appearance, c: SqeConstants) -> tuple[Flags, Floats]:
     count, scratch = len(samples.length), np.empty(SAMPLES**2)
-    false, mixed, pairs = np.zeros(count, np.bool_), np.zeros(count), []
-    for track in range(count):
+    false, mixed = np.zeros(count, np.bool_), np.zeros(count)
+    for track, length in enumerate(samples.length):
         inside = scratch[: _distances(samples, appearance, track, track, scratch)]
         scattered = len(inside) == 0 or moments(inside)[1] > c.deviation**2
-        false[track] = (samples.length[track] < c.short and scattered) or 3 * samples.real[
-            track
-        ] < samples.length[track]
+        false[track] = (length < c.short and scattered) or 3 * samples.real[track] < length
         # Where a share p of a track is another object, 2 p (1 - p) of its distances are in the far peak.
         far = 0.0 if false[track] else _far_peak(inside, c.mean_gap)
         mixed[track] = (1 - np.sqrt(max(1 - 2 * far, 0.0))) / 2
-    probes = np.zeros((2, count, SAMPLES, appearance.vectors.shape[1] if c.same_object else 0), np.float32)
-    _gather_probes(samples, appearance.vectors, probes)
-    for track in range(count):
-        other, close = _next_duplicate(samples, appearance, probes, track, track + 1, false, c, scratch)
-        while other < count:
-            pairs.append((track, other, close))
-            other, close = _next_duplicate(samples, appearance, probes, track, other + 1, false, c, scratch)
-    return false, mixed, pairs
+    return false, mixed
 
 
-@inner
-def _next_duplicate(
-    samples: Samples,
-    appearance: Appearance,
-    probes: Vectors,
-    track: int,
-    other: int,
-    false: Flags,
-    c: SqeConstants,
-    scratch: Floats,
-) -> tuple[int, float]:
-    """Returns that track, and the share of the distances to it that are close."""
-    while not false[track] and other < len(false) and samples.first[other] <= samples.last[track] + c.reach:
-        if not false[other] and (not c.same_object or _may_share(probes, track, other, c)):
-            between = scratch[: _distances(samples, appearance, track, other, scratch)]
-            if _are_duplicates(between, c):
-                return other, _count_close(between, c) / len(between)
-        other += 1
-    return len(false), 0.0
-
-
-@inline
-def _may_share(probes: Vectors, a: int, b: int, c: SqeConstants) -> bool:
-    """A few distances, spread evenly over both tracks, spare most pairs in a crowd all the others."""
-    least = 1 - c.same_object**2 / 2  # type: ignore[operator]
-    for probe in range(SAMPLES):  # noqa: SIM110 (numba takes no generators)
-        if dot(probes[0, a, probe], probes[1, b, probe]) > least:
-            return True
-    return False
-
-
-@inner
-def _gather_probes(samples: Samples, vectors: Vectors, probes: Vectors) -> None:
-    """Each track's embeddings side by side: in order, and shuffled by the golden ratio."""
-    for track in range(len(samples.length)):
-        first, count = samples.start[track], samples.start[track + 1] - samples.start[track]
-        for probe in range(SAMPLES if count else 0):
-            for side, place in enumerate((probe % count, int(probe * GOLDEN % 1 * count))):
-                vector, copy = vectors[samples.rows[first + place]], probes[side, track, probe]
-                for i in range(len(copy)):
-                    copy[i] = vector[i] * unit_of(vector)
+@kernel
+def _test_pairs(samples: Samples, appearance: Appearance, pairs: Ints, c: SqeConstants) -> Floats:
+    """For duplicates, the share of the distances between them that are close. Other pairs have -1."""
+    scratch, close = np.empty(SAMPLES**2), np.empty(len(pairs))
+    for index in range(len(pairs)):
+        between = scratch[: _distances(samples, appearance, pairs[index, 0], pairs[index, 1], scratch)]
+        close[index] = _count_close(between, c) / len(between) if _are_duplicates(between, c) else -1.0
+    return close
 
 
 @inline
@@ -214,7 +206,11 @@ def _are_duplicates(distances: Floats, c: SqeConstants) -> bool:
     close = _count_close(distances, c)
     if close < LEAST_SHARE * len(distances) or close < 2:  # too few for a peak: no fit is needed
         return False
-    return mixture_of(distances, MAX_STEPS, TOLERANCE).low_mean < c.same_object
+    # The lower peak lies under the mean.
+    return (
+        moments(distances)[0] < c.same_object
+        or mixture_of(distances, MAX_STEPS, TOLERANCE).low_mean < c.same_object
+    )
 
 
 @inner

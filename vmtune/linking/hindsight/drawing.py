@@ -21,7 +21,7 @@ from vmtune.linking.hindsight.sliding import slide
 from vmtune.linking.measures import distance, length, log, overlap_of, shape_at
 from vmtune.linking.motion import describe_scene, expected_distance
 from vmtune.linking.network import Networks, log_odds
-from vmtune.linking.reach import find_near, sort_into_strips
+from vmtune.linking.reach import find_near
 from vmtune.linking.showing import move_box
 from vmtune.linking.sightings import in_image, margin_of
 from vmtune.linking.state import State
@@ -188,7 +188,6 @@ def _describe_overlaps(history: History) -> None:
     rows, named = history.draws.rows, history.draws.named
     for index in range(history.lags[0].draws):
         place(history.areas.sides, index, shape_at(rows[index].box))
-    sort_into_strips(history.areas, history.lags[0].draws)
     for index in range(history.lags[0].draws):
         box = shape_at(rows[index].box)
         for other in history.areas.near[: find_near(history.areas, index, box)]:

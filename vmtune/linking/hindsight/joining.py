@@ -21,7 +21,7 @@ from vmtune.linking.hindsight.runs import EARLIER, LATER, MIDDLE, fit_side, gath
 from vmtune.linking.measures import keep_cheapest, keep_offer, length, resize, shape_at
 from vmtune.linking.motion import leeway
 from vmtune.linking.network import Network, log_odds
-from vmtune.linking.reach import around, find_predecessors, share_of_reach, sort_into_strips
+from vmtune.linking.reach import around, find_predecessors, share_of_reach
 from vmtune.linking.relinking import link_reach
 from vmtune.linking.state import OFFERS
 from vmtune.linking.tracklets import class_odds
@@ -110,7 +110,6 @@ def _lay_out_reaches(history: History, frame: int) -> None:
         x, y = _carried(scene, gap) * tail.velocity[0], _carried(scene, gap) * tail.velocity[1]
         radius = reach * (0.5 + tail.worth) * leeway(scene, tail.unit, gap)
         place(history.areas.sides, index, around(last, (last[0] + x, last[1] + y, 0.0, 0.0), radius))
-    sort_into_strips(history.areas, history.lags[0].tails)
 
 
 @inline

@@ -8,6 +8,7 @@ import numpy as np
 from vmtune.arrays import Flags, Floats, Four, Ints, Records, Vectors
 from vmtune.kernels.assignment import COLUMN, EDGE
 from vmtune.kernels.jit import inline, pasted
+from vmtune.kernels.neighbours import Sides
 
 TRACK = np.dtype(
     [
@@ -105,7 +106,7 @@ class State(NamedTuple):
     free: Flags  # for each detection of this frame: whether a track may still take it
     earlier: Ints  # for each detection of the clip: the one before it in its track
     taken_at: Ints  # for each detection of the clip: the frame in which a track took it
-    sides: Floats  # this frame's detections, laid out for `neighbours`
+    sides: Sides  # this frame's detections, laid out for `touching`
     near: Ints  # scratch for the same
     edges: Records
     columns: Records
@@ -130,7 +131,7 @@ class State(NamedTuple):
             free=np.empty(widest, np.bool_),
             earlier=np.empty(detections, np.int64),
             taken_at=np.empty(detections, np.int64),
-            sides=np.empty((4, max(tracks, widest))),
+            sides=Sides.empty(max(tracks, widest)),
             near=np.empty(max(tracks, widest), np.int64),
             edges=np.empty(tracks * widest, EDGE),
             columns=np.empty(max(tracks, widest), COLUMN),

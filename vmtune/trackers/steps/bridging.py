@@ -62,17 +62,22 @@ def _claim_rows(state: State, first: int) -> None:
     for cell in range(size):
         marks[cell].hashed_row = NONE
     for row in range(first, state.tally[0].shown):
-        cell = ids[row] % size
+        cell = _cell_of(ids[row], size)
         while marks[cell].hashed_row != NONE:
-            cell = (cell + 1) % size
+            cell = _cell_of(cell + 1, size)
         marks[cell].hashed_row, marks[row - first].is_claimed = row, False
     for subject in objects(state):
-        cell = subject.identity % size
+        cell = _cell_of(subject.identity, size)
         while marks[cell].hashed_row != NONE and ids[marks[cell].hashed_row] != subject.identity:
-            cell = (cell + 1) % size
+            cell = _cell_of(cell + 1, size)
         subject.row = marks[cell].hashed_row
         if subject.row != NONE:
             marks[subject.row - first].is_claimed = True
+
+
+@inline
+def _cell_of(number: int, size: int) -> int:
+    return int(np.uint32(number) % np.uint32(size))  # several times quicker than with signs and 64 bits
 
 
 @inline

@@ -5,7 +5,7 @@ import numpy as np
 from vmtune.arrays import Floats, Ints
 from vmtune.kernels.geometry import area, box_at, corners, intersection
 from vmtune.kernels.jit import inline, kernel
-from vmtune.kernels.neighbours import place, placed, touching
+from vmtune.kernels.neighbours import Sides, place, placed, touching
 from vmtune.trackers.core.state import ClipArrays
 
 
@@ -14,18 +14,22 @@ def filtered(clip: ClipArrays, min_height: float, max_overlap: float) -> ClipArr
     if min_height <= 0 and max_overlap >= 1:
         return clip
     scores = clip.scores.copy()
-    _drop(clip.start, clip.boxes, scores, clip.classes, float(min_height), float(max_overlap))
+    sides = Sides.empty(int((clip.start[1:] - clip.start[:-1]).max(initial=0)))
+    _drop(clip.start, clip.boxes, scores, clip.classes, float(min_height), float(max_overlap), sides)
     return clip._replace(scores=scores)
 
 
 @kernel
 def _drop(
-    start: Ints, boxes: Floats, scores: Floats, classes: Ints, min_height: float, max_overlap: float
+    start: Ints,
+    boxes: Floats,
+    scores: Floats,
+    classes: Ints,
+    min_height: float,
+    max_overlap: float,
+    sides: Sides,
 ) -> None:
-    widest = 0
-    for frame in range(len(start) - 1):
-        widest = max(widest, start[frame + 1] - start[frame])
-    order, near, sides = np.empty(widest, np.int64), np.empty(widest, np.int64), np.empty((4, widest))
+    order, near = np.empty(len(sides.exact), np.int64), np.empty(len(sides.exact), np.int64)
     for frame in range(len(start) - 1):
         count = 0
         for row in range(start[frame], start[frame + 1]):
@@ -47,7 +51,7 @@ def _insert_by_score(order: Ints, slot: int, scores: Floats, row: int) -> None:
 
 @inline
 def _suppress(
-    boxes: Floats, scores: Floats, classes: Ints, order: Ints, max_overlap: float, sides: Floats, near: Ints
+    boxes: Floats, scores: Floats, classes: Ints, order: Ints, max_overlap: float, sides: Sides, near: Ints
 ) -> None:
     """Strongest first, a box stays unless one that has stayed, of its class, covers too much of it."""
     kept = 0
