@@ -14,12 +14,12 @@ OBJECTS = (5, 20, 50, 200, 500, 5000)
 MOST_FOR_THE_RELEASE = 500
 # It runs in a process of its own, so that it can be another release's, and has its own peak of memory.
 MEASURE = """
-import resource, sys, timeit, vmtune
+import sys, timeit, vmtune
 few, scene = map(vmtune.load_scene, sys.argv[1:])
 vmtune.label(few), vmtune.tune(few, trials=2)
 reference = min(timeit.repeat(lambda: vmtune.label(scene), number=1, repeat=3))
 tuning = timeit.timeit(lambda: vmtune.tune(scene), number=1)
-print([reference, tuning, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3])
+print([reference, tuning, int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e3])
 """
 
 

@@ -16,5 +16,6 @@ def released(scratch: Path) -> dict[str, str]:
     code.mkdir()
     archive = subprocess.check_output(["git", "archive", COMMIT, "vmtune"], cwd=Path(__file__).parents[1])
     subprocess.run(["tar", "-x", "-C", code], input=archive, check=True)
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", code, "av<19"], check=True)
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-warn-conflicts", "--target", code, "av<19"]
+    subprocess.run(install, check=True)
     return os.environ | {"PYTHONPATH": str(code), "VMTUNE_CACHE": str(code / "cache")}
