@@ -4,7 +4,7 @@ from plain_sort import overlaps
 
 from vmtune.kernels.geometry import core, iou, touch
 from vmtune.kernels.jit import uncached_kernel
-from vmtune.kernels.neighbours import Contacts, Sides, place, touching
+from vmtune.kernels.neighbours import Contacts, empty_sides, place, touching
 
 
 def test_contacts_are_the_pairs_with_any_overlap():
@@ -49,4 +49,4 @@ def test_the_near_boxes_are_those_that_touch_at_any_scale(count, scale):
     boxes[5::50, 0], boxes[7::50] = np.nan, [-np.inf, -np.inf, np.inf, np.inf]
     laid, asked = boxes[:300], boxes[300:]
     expected = (asked[:, None, :2] < laid[:count, 2:]) & (laid[:count, :2] < asked[:, None, 2:])
-    np.testing.assert_array_equal(touching_each(Sides.empty(300), laid, count, asked), expected.all(axis=2))
+    np.testing.assert_array_equal(touching_each(empty_sides(300), laid, count, asked), expected.all(axis=2))

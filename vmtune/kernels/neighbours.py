@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from vmtune.arrays import NONE, Floats, Four, Ints
 from vmtune.kernels.geometry import area, box_at, core, corners, intersection, iou, touch
-from vmtune.kernels.jit import inline, inner, kernel
+from vmtune.kernels.jit import inline, inner, kernel, routine
 
 WORD = 64  # bits
 FARTHEST = 2.0**15 - 1
@@ -26,9 +26,10 @@ class Sides(NamedTuple):
     exact: Floats  # each box's corners
     coarse: NDArray[np.int16]  # for each word of boxes: their left sides, their tops, and so on
 
-    @staticmethod
-    def empty(room: int) -> Sides:
-        return Sides(np.zeros((room, 4)), np.zeros((room // WORD + 1, 4, WORD), np.int16))
+
+@routine
+def empty_sides(room: int) -> Sides:
+    return Sides(np.zeros((room, 4)), np.zeros((room // WORD + 1, 4, WORD), np.int16))
 
 
 @inline
@@ -95,7 +96,7 @@ def closest(a_start: Ints, a_boxes: Floats, b_start: Ints, b_boxes: Floats, leas
     """For each row a, the row b of its frame that overlaps it most, or -1 if none reaches `least_iou`."""
     widest, rows = int(np.diff(b_start).max(initial=0)), np.full(len(a_boxes), NONE)
     _find_closest(
-        a_start, a_boxes, b_start, b_boxes, Sides.empty(widest), np.empty(widest, np.int64), least_iou, rows
+        a_start, a_boxes, b_start, b_boxes, empty_sides(widest), np.empty(widest, np.int64), least_iou, rows
     )
     return rows
 
@@ -134,7 +135,7 @@ class Contacts(NamedTuple):
     @staticmethod
     def between(a_start: Ints, a_boxes: Floats, b_start: Ints, b_boxes: Floats) -> Contacts:
         widest = int(np.diff(b_start).max(initial=0))
-        given = a_start, a_boxes, b_start, b_boxes, Sides.empty(widest), np.empty(widest, np.int64)
+        given = a_start, a_boxes, b_start, b_boxes, empty_sides(widest), np.empty(widest, np.int64)
         count = _list_contacts(*given, np.empty((2, 0), np.int64), np.empty((3, 0)))
         rows, shares = np.empty((2, count), np.int64), np.empty((3, count))
         _list_contacts(*given, rows, shares)

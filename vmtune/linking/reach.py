@@ -6,7 +6,7 @@ import numpy as np
 
 from vmtune.arrays import Four, Ints, Record, Records
 from vmtune.kernels.jit import inline
-from vmtune.kernels.neighbours import Sides, touching
+from vmtune.kernels.neighbours import Sides, empty_sides, touching
 
 MOST_NEAR, LEAST_SHARE = 100, 0.25
 SEARCH = np.dtype([("narrowed", "f8"), ("searches", "i8"), ("found", "i8")])
@@ -22,7 +22,7 @@ class Areas(NamedTuple):
 
     @staticmethod
     def empty(room: int) -> Areas:
-        return Areas(Sides.empty(room), np.zeros(room, np.int64), np.zeros(1, SEARCH))
+        return Areas(empty_sides(room), np.zeros(room, np.int64), np.zeros(1, SEARCH))
 
 
 @inline

@@ -8,7 +8,7 @@ from vmtune.arrays import NONE, Flags, Floats, Ints, Record, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
 from vmtune.kernels.geometry import EPS, area, box_at, core, corners, intersection, iou
 from vmtune.kernels.jit import inline, inner, kernel, routine
-from vmtune.kernels.neighbours import Sides, lay_out, placed, touching
+from vmtune.kernels.neighbours import Sides, empty_sides, place, touching
 from vmtune.metrics.matching import MATCH, break_preprocessing_tie
 from vmtune.scene import Labels, Role, Tracks
 
@@ -42,9 +42,7 @@ def find_overlaps(labels: Labels, tracks: Tracks, least_iou: float = 0.0) -> Ove
         raise ValueError(f"labels of {labels.length} frames cannot score tracks of {tracks.length}")
     widest = max(labels.most_in_a_frame, tracks.most_in_a_frame)
     truth = (labels.start, labels.boxes, labels.roles, float(labels.min_height))
-    start, pairs, counted = _pair_boxes(
-        truth, tracks.start, tracks.boxes, least_iou - EPS, widest, Sides.empty(widest)
-    )
+    start, pairs, counted = _pair_boxes(truth, tracks.start, tracks.boxes, least_iou - EPS, widest)
     links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.ids))
     label_side = side_of(labels, labels.weights * (labels.roles == SCORED))
     return Overlaps(
@@ -59,12 +57,13 @@ def side_of(rows: Tracks, weight: Floats) -> Side:
 
 @kernel
 def _pair_boxes(
-    truth: Record, start: Ints, boxes: Floats, least: float, widest: int, sides: Sides
+    truth: Record, start: Ints, boxes: Floats, least: float, widest: int
 ) -> tuple[Ints, Records, Flags]:
     label_start, _, roles, _ = truth
     pair_start, counted = np.zeros(len(start), np.int64), np.ones(len(boxes), np.bool_)
     pairs, count = np.empty((2 if least > 0 else 6) * len(boxes) + widest**2, PAIR), 0
     edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest, np.int64)
+    sides = empty_sides(widest)
     for frame in range(len(start) - 1):
         if count + widest**2 > len(pairs):
             pairs = _doubled(pairs)
@@ -101,12 +100,16 @@ def _pair_frame(
     """List one frame's pairs. A track that counts only if it is matched is left uncounted for now."""
     _, label_boxes, roles, min_height = truth
     found, doubtful = 0, False
-    lay_out(sides, label_boxes[labels[0] : labels[1]])
+    for label in range(labels[0], labels[1]):
+        # A label that is not scored matters only to a track that matches it.
+        needed = 0.0 if roles[label] == SCORED or roles[label] == REGION else MATCH
+        place(sides, label - labels[0], core(corners(box_at(label_boxes, label)), needed))
     for row in range(rows[0], rows[1]):
         own = corners(box_at(boxes, row))
         counted[row] = not own[3] - own[1] <= min_height + EPS
         for k in range(touching(sides, labels[1] - labels[0], core(own, min(least, MATCH)), near)):
-            label, other = labels[0] + near[k], placed(sides, near[k])
+            label = labels[0] + near[k]
+            other = corners(box_at(label_boxes, label))
             overlap = iou(other, own)
             if roles[label] == REGION:
                 if area(own) > EPS and intersection(own, other) / area(own) > 0.5 + EPS:

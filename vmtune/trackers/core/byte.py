@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vmtune.arrays import NONE, Record, Records
-from vmtune.kernels.geometry import box_at, corners, iou, rounded
+from vmtune.kernels.geometry import box_at, core, corners, iou, rounded
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.kernels.neighbours import place, placed, touching
 from vmtune.trackers.core.association import accept_best, nearby, offer
@@ -135,10 +135,14 @@ def match(state: State, clip: ClipArrays, frame: Frame, stage: int, p: Record) -
     max_cosine = p.max_cosine_tentative if is_last and p.max_cosine_tentative else p.max_cosine
     cosine_weight = p.cosine_weight_tentative if is_last else p.cosine_weight
     floor = gate if p.gate_inside else 0.0
+    least_overlap = min(floor, p.close_iou) if p.max_cosine > 0 else floor
+    for score in frame.scores:
+        if fused and score > 1:  # such a score makes up for overlap
+            least_overlap = 0.0
     for slot, track in enumerate(live(state)):
         if track.match == NONE and joins(track, stage, p):
             own = corners(switched.box_of(track, p))
-            for detection in nearby(state, frame, own):
+            for detection in nearby(state, frame, core(own, least_overlap)):
                 score = frame.scores[detection]
                 if state.free[detection] and low <= score < high:
                     overlap = iou(own, placed(state.sides, detection))
@@ -195,7 +199,9 @@ def remove_duplicates(state: State, p: Record) -> None:
     for slot, lost in enumerate(live(state)):
         if lost.misses > 0 and not lost.ended:
             own = placed(state.sides, slot)
-            for other in state.near[: touching(state.sides, state.tally[0].live, own, state.near)]:
+            for other in state.near[
+                : touching(state.sides, state.tally[0].live, core(own, DUPLICATE_IOU), state.near)
+            ]:
                 seen = state.tracks[other]
                 if (
                     seen.misses == 0

@@ -8,7 +8,7 @@ import numpy as np
 from vmtune.arrays import Flags, Floats, Four, Ints, Records, Vectors
 from vmtune.kernels.assignment import COLUMN, EDGE
 from vmtune.kernels.jit import inline, pasted
-from vmtune.kernels.neighbours import Sides
+from vmtune.kernels.neighbours import Sides, empty_sides
 
 TRACK = np.dtype(
     [
@@ -131,7 +131,7 @@ class State(NamedTuple):
             free=np.empty(widest, np.bool_),
             earlier=np.empty(detections, np.int64),
             taken_at=np.empty(detections, np.int64),
-            sides=Sides.empty(max(tracks, widest)),
+            sides=empty_sides(max(tracks, widest)),
             near=np.empty(max(tracks, widest), np.int64),
             edges=np.empty(tracks * widest, EDGE),
             columns=np.empty(max(tracks, widest), COLUMN),

@@ -5,7 +5,7 @@ import numpy as np
 from vmtune.arrays import Floats, Ints
 from vmtune.kernels.geometry import area, box_at, corners, intersection
 from vmtune.kernels.jit import inline, kernel
-from vmtune.kernels.neighbours import Sides, place, placed, touching
+from vmtune.kernels.neighbours import Sides, empty_sides, place, placed, touching
 from vmtune.trackers.core.state import ClipArrays
 
 
@@ -14,22 +14,18 @@ def filtered(clip: ClipArrays, min_height: float, max_overlap: float) -> ClipArr
     if min_height <= 0 and max_overlap >= 1:
         return clip
     scores = clip.scores.copy()
-    sides = Sides.empty(int((clip.start[1:] - clip.start[:-1]).max(initial=0)))
-    _drop(clip.start, clip.boxes, scores, clip.classes, float(min_height), float(max_overlap), sides)
+    _drop(clip.start, clip.boxes, scores, clip.classes, float(min_height), float(max_overlap))
     return clip._replace(scores=scores)
 
 
 @kernel
 def _drop(
-    start: Ints,
-    boxes: Floats,
-    scores: Floats,
-    classes: Ints,
-    min_height: float,
-    max_overlap: float,
-    sides: Sides,
+    start: Ints, boxes: Floats, scores: Floats, classes: Ints, min_height: float, max_overlap: float
 ) -> None:
-    order, near = np.empty(len(sides.exact), np.int64), np.empty(len(sides.exact), np.int64)
+    widest = 0
+    for frame in range(len(start) - 1):
+        widest = max(widest, start[frame + 1] - start[frame])
+    order, near, sides = np.empty(widest, np.int64), np.empty(widest, np.int64), empty_sides(widest)
     for frame in range(len(start) - 1):
         count = 0
         for row in range(start[frame], start[frame + 1]):
