@@ -5,6 +5,8 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from threadpoolctl import threadpool_limits
+
 import vmtune
 from benchmarks import peer_tuner
 from benchmarks.scenes import Scenes
@@ -51,7 +53,8 @@ def deep_sort_realtime_trial(scene: vmtune.Scene, scratch: Path) -> float:
     (config := scratch / "defaults.json").write_text(tracker.config_text())
     labels = scene.labels.where(scene.labels.roles == Role.SCORED)
     library_tracks(tracker, config, scene.clip(0, 3))  # imports
-    return best_time(lambda: with_trackeval(labels, library_tracks(tracker, config, scene))(), 1)
+    with threadpool_limits(1):  # its small matrices take twice as long on several threads
+        return best_time(lambda: with_trackeval(labels, library_tracks(tracker, config, scene))(), 1)
 
 
 def beside_peers(scenes: Scenes) -> None:

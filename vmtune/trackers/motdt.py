@@ -14,7 +14,17 @@ from vmtune.arrays import NONE, Four, Record, Records
 from vmtune.kernels.geometry import corners, iou, rounded
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.kernels.neighbours import placed
-from vmtune.trackers.core.association import accept_best, admit, inside_gate, nearby, offer
+from vmtune.trackers.core.association import (
+    SLACK,
+    accept_best,
+    admit,
+    count_offers,
+    inside_gate,
+    is_contested,
+    nearby,
+    offer,
+    offers,
+)
 from vmtune.trackers.core.engine import Values
 from vmtune.trackers.core.gallery import gallery_distance
 from vmtune.trackers.core.lifecycle import class_of, each_frame, queue_by_misses, show, was_just_shown
@@ -39,9 +49,16 @@ def match_by_appearance(state: State, clip: ClipArrays, frame: Frame, p: Record)
     for slot, track in enumerate(live(state)):
         if track.confirmed:
             for detection in inside_gate(state, frame, track, p, 4):
-                distance = gallery_distance(state, clip, track, frame.first + detection, p, -np.inf)
+                distance = gallery_distance(
+                    state, clip, track, frame.first + detection, p, p.max_cosine - SLACK
+                )
                 if distance < p.max_cosine:
                     offer(state, frame, slot, detection, p.max_cosine - distance)
+    count_offers(state)
+    for place, edge in enumerate(offers(state)):
+        if is_contested(state, place):  # any other pair wins anyway, and is spared the rest of its gallery
+            track, row = state.tracks[edge.row], frame.first + edge.column
+            edge.gain = p.max_cosine - gallery_distance(state, clip, track, row, p, -np.inf)
     accept_best(state, frame, 0.0)
 
 
