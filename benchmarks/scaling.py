@@ -7,8 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
-from distributed import LocalCluster
-
 import vmtune
 from benchmarks.scenes import HOUR, Scenes
 from benchmarks.timing import Cost, command, interleaved, no_cached_footage
@@ -35,6 +33,8 @@ def cores(scenes: Scenes) -> None:
 
 def cluster(scenes: Scenes) -> None:
     """How much of a fleet's work stays in the process that asks for it."""
+    from distributed import LocalCluster  # the libraries' environment, which `tracktrack` needs, lacks it
+
     filmed = [
         replace(files, embeddings=None, labels=None) for files in find_scenes([scenes.real]) if files.footage
     ]
