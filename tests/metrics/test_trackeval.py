@@ -6,6 +6,8 @@ import pytest
 import vmtune
 from tests.metrics.oracle import as_figures, combined, trackeval_results
 from vmtune.loading import SceneFiles, load_scene
+from vmtune.metrics.comparison import Comparison
+from vmtune.metrics.families import FAMILIES
 
 LENGTH = 12
 MEASURES = "hota,clear,identity"
@@ -20,6 +22,10 @@ def compare(scratch, files, tracks, benchmark):
     scene = load_scene(files)
     results = trackeval_results(scratch, files.labels, tracks, scene.length, benchmark)
     assert_same(vmtune.evaluate(files, tracks, measures=MEASURES), results)
+    read = files.read_tracks(tracks, scene)
+    for name in MEASURES.split(","):  # as a trial scores them, with only the pairs that each one needs
+        both = Comparison(scene.labels, read, scene.fps, least_iou=FAMILIES[name].least_iou)
+        assert_same(FAMILIES[name].count(both).figures(), results)
     return vmtune.compare(files, [tracks], measures=MEASURES)[0].evaluation, results
 
 

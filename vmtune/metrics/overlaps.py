@@ -8,7 +8,7 @@ from vmtune.arrays import NONE, Flags, Floats, Ints, Record, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
 from vmtune.kernels.geometry import EPS, area, box_at, core, corners, intersection, iou
 from vmtune.kernels.jit import inline, inner, kernel, routine
-from vmtune.kernels.neighbours import Sides, empty_sides, place, touching
+from vmtune.kernels.neighbours import Sides, empty_sides, lay_out, placed, touching
 from vmtune.metrics.matching import MATCH, break_preprocessing_tie
 from vmtune.scene import Labels, Role, Tracks
 
@@ -100,16 +100,12 @@ def _pair_frame(
     """List one frame's pairs. A track that counts only if it is matched is left uncounted for now."""
     _, label_boxes, roles, min_height = truth
     found, doubtful = 0, False
-    for label in range(labels[0], labels[1]):
-        # A label that is not scored matters only to a track that matches it.
-        needed = 0.0 if roles[label] == SCORED or roles[label] == REGION else MATCH
-        place(sides, label - labels[0], core(corners(box_at(label_boxes, label)), needed))
+    lay_out(sides, label_boxes[labels[0] : labels[1]])
     for row in range(rows[0], rows[1]):
         own = corners(box_at(boxes, row))
         counted[row] = not own[3] - own[1] <= min_height + EPS
         for k in range(touching(sides, labels[1] - labels[0], core(own, min(least, MATCH)), near)):
-            label = labels[0] + near[k]
-            other = corners(box_at(label_boxes, label))
+            label, other = labels[0] + near[k], placed(sides, near[k])
             overlap = iou(other, own)
             if roles[label] == REGION:
                 if area(own) > EPS and intersection(own, other) / area(own) > 0.5 + EPS:
