@@ -2,7 +2,6 @@
 
 from typing import Annotated, NamedTuple
 
-import numpy as np
 from pydantic import Field
 
 from vmtune.arrays import NONE, Record, Records
@@ -12,16 +11,13 @@ from vmtune.trackers.core.association import (
     SLACK,
     accept_best,
     admit,
-    count_offers,
     inside_gate,
-    is_contested,
     offer,
     offer_overlaps,
-    offers,
 )
 from vmtune.trackers.core.bundled import BundledTracker
 from vmtune.trackers.core.engine import Values
-from vmtune.trackers.core.gallery import gallery_distance
+from vmtune.trackers.core.gallery import gallery_distance, price_contested
 from vmtune.trackers.core.lifecycle import each_frame, new_track, queue_by_misses, show
 from vmtune.trackers.core.state import ClipArrays, Frame, Memory, State, live
 from vmtune.trackers.motion import camera, xyah
@@ -75,7 +71,7 @@ def matching_cascade(state: State, clip: ClipArrays, frame: Frame, p: Record) ->
             place + 1 == len(order) or state.tracks[order[place + 1]].misses != state.tracks[slot].misses
         )
         if ends_level and state.tally[0].offers:
-            price_contested(state, clip, frame, p)
+            price_contested(state, clip, frame, p, 1.0, 1 - p.motion_weight)
             accept_best(state, frame, 0.0)
 
 
@@ -99,17 +95,6 @@ def offer_by_appearance(state: State, clip: ClipArrays, frame: Frame, slot: int,
         if gallery_distance(state, clip, track, frame.first + detection, p, p.max_cosine) <= p.max_cosine:
             motion = xyah.distance(track, box_at(frame.boxes, detection), p.box_noise, int(p.gated_values))
             offer(state, frame, slot, detection, p.motion_weight * (p.gate - motion) + SLACK)
-
-
-@inline
-def price_contested(state: State, clip: ClipArrays, frame: Frame, p: Record) -> None:
-    """Add the appearance part of the gain. A pair with no rival wins anyway, and is spared the whole gallery."""
-    count_offers(state)
-    for place, edge in enumerate(offers(state)):
-        if is_contested(state, place):
-            track = state.tracks[edge.row]
-            distance = gallery_distance(state, clip, track, frame.first + edge.column, p, -np.inf)
-            edge.gain += (1 - p.motion_weight) * (p.max_cosine - distance)
 
 
 @kernel

@@ -18,15 +18,12 @@ from vmtune.trackers.core.association import (
     SLACK,
     accept_best,
     admit,
-    count_offers,
     inside_gate,
-    is_contested,
     nearby,
     offer,
-    offers,
 )
 from vmtune.trackers.core.engine import Values
-from vmtune.trackers.core.gallery import gallery_distance
+from vmtune.trackers.core.gallery import gallery_distance, price_contested
 from vmtune.trackers.core.lifecycle import class_of, each_frame, queue_by_misses, show, was_just_shown
 from vmtune.trackers.core.stages import StagedTracker, match_overlaps, predict_all, settle
 from vmtune.trackers.core.state import ClipArrays, Frame, Memory, State, live
@@ -54,11 +51,7 @@ def match_by_appearance(state: State, clip: ClipArrays, frame: Frame, p: Record)
                 )
                 if distance < p.max_cosine:
                     offer(state, frame, slot, detection, p.max_cosine - distance)
-    count_offers(state)
-    for place, edge in enumerate(offers(state)):
-        if is_contested(state, place):  # any other pair wins anyway, and is spared the rest of its gallery
-            track, row = state.tracks[edge.row], frame.first + edge.column
-            edge.gain = p.max_cosine - gallery_distance(state, clip, track, row, p, -np.inf)
+    price_contested(state, clip, frame, p, 0.0, 1.0)
     accept_best(state, frame, 0.0)
 
 

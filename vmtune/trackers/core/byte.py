@@ -199,9 +199,8 @@ def remove_duplicates(state: State, p: Record) -> None:
     for slot, lost in enumerate(live(state)):
         if lost.misses > 0 and not lost.ended:
             own = placed(state.sides, slot)
-            for other in state.near[
-                : touching(state.sides, state.tally[0].live, core(own, DUPLICATE_IOU), state.near)
-            ]:
+            found = touching(state.sides, state.tally[0].live, core(own, DUPLICATE_IOU), state.near)
+            for other in state.near[:found]:
                 seen = state.tracks[other]
                 if (
                     seen.misses == 0

@@ -5,7 +5,8 @@ import numpy as np
 from vmtune.arrays import NONE, Record
 from vmtune.kernels.appearance import Appearance, cosine_distance, dot, unit_of
 from vmtune.kernels.jit import inline
-from vmtune.trackers.core.state import ClipArrays, State
+from vmtune.trackers.core.association import count_offers, is_contested, offers
+from vmtune.trackers.core.state import ClipArrays, Frame, State
 
 
 @inline
@@ -23,6 +24,22 @@ def gallery_distance(
             hit, until = hit - 1, state.taken_at[seen]
         seen, budget = state.earlier[seen], budget - 1
     return least
+
+
+@inline
+def price_contested(
+    state: State, clip: ClipArrays, frame: Frame, p: Record, kept: float, weight: float
+) -> None:
+    """Give each contested offer `kept` of its gain, and `weight` of its lead by the whole gallery.
+
+    A pair with no rival wins anyway, and is spared the whole gallery.
+    """
+    count_offers(state)
+    for place, edge in enumerate(offers(state)):
+        if is_contested(state, place):
+            track = state.tracks[edge.row]
+            distance = gallery_distance(state, clip, track, frame.first + edge.column, p, -np.inf)
+            edge.gain = kept * edge.gain + weight * (p.max_cosine - distance)
 
 
 @inline
