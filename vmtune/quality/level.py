@@ -6,7 +6,8 @@ import numpy as np
 
 from vmtune.arrays import Floats
 from vmtune.quality.reference import SHOWN_CHANCE, Census, Reference
-from vmtune.scene import Scene, Tracks
+from vmtune.scene import Labels, Scene, Tracks
+from vmtune.scene.boxes import centres
 
 
 class Signs(NamedTuple):
@@ -20,10 +21,12 @@ class Signs(NamedTuple):
     """Of the tracks' first and last boxes, those away from the image's edges."""
     fading_ends: float
     """Those that are also small."""
+    standing: float
+    """Of the boxes, those of objects that never move. Such an object, if it is missed, is missed in every frame."""
 
 
-BIAS, WEIGHTS = -0.267, (0.329, 1.388, 0.266, 0.263)
-MARGINS = (-35.1, 18.3)
+BIAS, WEIGHTS = -0.246, (0.329, 1.094, 0.226, 0.216, 0.705)
+MARGINS = (-29.3, 19.1)
 """Times `spread_of`, these lead from est-IDF1 to the ends of a range that holds the truth 9 times in 10."""
 PRIOR_OBJECTS, PRIOR_FRAMES, HALVING_FRAMES = 2.0, 0.3, 2.0
 
@@ -39,7 +42,7 @@ class Counting(NamedTuple):
     """What `MARGINS` tend to as more frames are counted."""
 
 
-COUNTING = Counting(0.025, 0.526, (-8.0, 5.6))
+COUNTING = Counting(0.027, 0.677, (-7.3, 6.8))
 
 
 def unseen_share(signs: Floats, bias: float = BIAS, weights: tuple[float, ...] = WEIGHTS) -> Floats:
@@ -96,7 +99,19 @@ def signs_of(scene: Scene, reference: Reference) -> Floats:
     lowest, high = np.quantile(odds, 0.005), np.quantile(odds[own[real >= SHOWN_CHANCE]], 0.9)
     is_low = odds[own] < lowest + (high - lowest) / 4
     threshold = np.quantile(scores, 0.01) * is_chance
-    return np.array(Signs(threshold, real[is_low].sum() / real.sum(), *_loose_ends(scene, reference.tracks)))
+    ends, standing = _loose_ends(scene, reference.tracks), _standing(scene, boxes)
+    return np.array(Signs(threshold, real[is_low].sum() / real.sum(), *ends, standing))
+
+
+def _standing(scene: Scene, boxes: Labels) -> float:
+    track, counts = boxes.identity, np.bincount(boxes.identity).clip(1)
+    offsets = (own - (np.bincount(track, own) / counts)[track] for own in centres(boxes.boxes).T)
+    spreads = np.sqrt(np.bincount(track, sum(own**2 for own in offsets)) / counts)
+    sizes, real = (
+        np.bincount(track, boxes.boxes[:, 2:].mean(axis=1)) / counts,
+        np.bincount(track, boxes.weights),
+    )
+    return float(real[(spreads < 0.3 * sizes) & (real > 2 * scene.fps)].sum() / real.sum())
 
 
 def _loose_ends(scene: Scene, tracks: Tracks) -> tuple[float, float]:
