@@ -60,11 +60,11 @@ def _choices(
     return Choices(features[kept], is_right[kept], np.ones(kept.sum(), np.int64), ~is_right[kept], weights)
 
 
-def clear_examples(scene: Scene, reference: Reference, forward_ids: Ints, random: Generator) -> Choices:
+def clear_examples(scene: Scene, reference: Reference, pass_ids: Ints, random: Generator) -> Choices:
     """A clear box lies on the object that its track mostly follows within a second."""
     boxes, seen, labels = (
         reference.likeliest,
-        DetectedBoxes(scene, reference, forward_ids),
+        DetectedBoxes(scene, reference, pass_ids),
         scene.require_labels(),
     )
     labels = labels.where(np.isin(labels.roles, (Role.SCORED, Role.DISTRACTOR)))

@@ -22,7 +22,7 @@ from studies.pool import quiet_pool
 from vmtune import answering
 from vmtune.answering.detected import SCENE_TRAITS
 from vmtune.answering.features import Judges
-from vmtune.answering.forward import forward_ids
+from vmtune.answering.opinions import reference_and_opinions
 from vmtune.answering.prior import Prior
 from vmtune.arrays import Ints
 from vmtune.linking.network import Network, Networks, load_networks, save_networks
@@ -41,7 +41,7 @@ def cases_of(scene: Scene, networks: Networks) -> list[Case]:
     """The scene and worse copies of it, whose references have more mistakes to learn from."""
     random, scene = np.random.default_rng(len(scene.detections)), scene.opening(MOST_BOXES)
     copies = [scene, variants.slow(scene, random), variants.moving_camera(variants.boxes_only(scene), random)]
-    return [(copy, Reference.of(copy, networks), forward_ids(copy, networks)) for copy in copies]
+    return [(copy, *reference_and_opinions(copy, networks)) for copy in copies]
 
 
 def _trained(examples: Iterator[Choices]) -> Network:

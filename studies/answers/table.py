@@ -23,14 +23,14 @@ from studies.linking.table import with_error
 from studies.pool import quiet_pool
 from vmtune.answering.belief import Belief
 from vmtune.answering.features import Judges
-from vmtune.answering.forward import forward_ids
+from vmtune.answering.opinions import reference_and_opinions
 from vmtune.answering.prior import Prior
 from vmtune.arrays import Floats
 from vmtune.cli.display import say, show_table
 from vmtune.linking.engine import Policy
 from vmtune.linking.network import Networks
 from vmtune.metrics import IdentityCounts
-from vmtune.quality import Estimator, Reference
+from vmtune.quality import Estimator
 from vmtune.quality.level import COUNTING, Counting, Level, signs_of
 from vmtune.quality.reference import Census
 from vmtune.scene import Scene
@@ -79,7 +79,7 @@ def _at_random(prior: Prior, person: Person) -> Iterator[Answer]:
 
 
 def _measured(scene: Scene, networks: Networks, judges: Judges) -> tuple[list[float], list[Estimate]]:
-    prior = Prior.built(scene, Reference.of(scene, networks), forward_ids(scene, networks), judges)
+    prior = Prior.built(scene, *reference_and_opinions(scene, networks), judges)
     random = np.random.default_rng(len(scene.detections))
     sittings = [
         reviewed(prior, Person(scene.labels, random, wrong), ANSWERS, batch) for batch, wrong in WAYS.values()

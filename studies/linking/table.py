@@ -24,7 +24,7 @@ from vmtune.cli.display import show_table
 from vmtune.linking.engine import Policy
 from vmtune.linking.network import Networks
 from vmtune.linking.teaching import learn_conventions
-from vmtune.quality import Reference
+from vmtune.quality.offline import offline_reference
 from vmtune.scene import Scene, Tracks
 from vmtune.targets.twins import TWINS
 from vmtune.trackers import TRACKERS
@@ -61,7 +61,7 @@ def gains(scenes: list[Scene], weights: list[Networks], *, with_delays: bool) ->
         delayed = [
             [
                 *(adaptive(scene, networks, delay)[0] for delay in DELAYS),
-                figures(scene, Reference.of(scene, networks).tracks)[0],
+                figures(scene, offline_reference(scene, networks).tracks)[0],
             ]
             for scene, networks in zip(scenes, weights)
         ]

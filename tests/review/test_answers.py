@@ -9,7 +9,7 @@ import vmtune
 from studies.answers.person import Person, reviewed
 from studies.variants import boxes_only
 from tests.trackers.scenes import frames_by_track, scene_of, walker
-from vmtune.answering.belief import Belief, answered_reference
+from vmtune.answering.belief import Belief
 from vmtune.answering.chains import faded_sums
 from vmtune.answering.prior import Prior
 from vmtune.answering.questions import Agenda, next_questions
@@ -31,7 +31,7 @@ def real(frame, box, value):
 
 
 def tracks_after(scene, *answers):
-    return answered_reference(replace(scene, answers=answers)).tracks
+    return vmtune.label(replace(scene, answers=answers)).tracks
 
 
 def spans(tracks):

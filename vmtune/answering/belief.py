@@ -19,7 +19,7 @@ from vmtune.scene.answers import Answer, Kind
 
 def answered_reference(scene: Scene) -> Reference:
     """The scene's offline reference, bound by any answers."""
-    if not any(answer.value is not None for answer in scene.answers):
+    if not scene.is_answered:
         return Reference.of(scene)
     belief = Belief(Prior.of(scene), scene.answers)
     if belief.verdicts.contradicted:

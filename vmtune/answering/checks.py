@@ -31,33 +31,32 @@ def checks(belief: Belief) -> Iterator[Candidate]:
         if len(nodes) == 1:
             chance = prior.weights[nodes[0]] if value else 1 - prior.weights[nodes[0]]
             stake = flipped[nodes[0]] / 2 * (chance < 0.5)
-            lead += sum(other != nodes[0] for other in _neighbours(belief, nodes[0]) if other in belief.real)
+            lead += sum(other != nodes[0] for other in _neighbours(belief, rows[0]) if other in belief.real)
         else:
             was_same = prior.tracklets.track[nodes[0]] == prior.tracklets.track[nodes[1]]
             chance = USUAL_JOIN if value else -np.expm1(-prior.risk_between(*nodes))
             stake = min(before[nodes[0]], after[nodes[1]]) * (was_same != value)
         if stake:
             odds = slip_rate**lead * (1 - chance) / (chance + 1e-3)
-            shown = (_stand_in(belief, node) for node in nodes)
+            shown = (_stand_in(belief, row) for row in rows)
             yield Candidate(CHECK_WORTH * stake * odds / (1 + odds), question_on(belief, *shown))
 
 
-def _neighbours(belief: Belief, tracklet: int) -> list[int]:
-    prior, rows = belief.prior, belief.prior.tracklets.clearest
+def _neighbours(belief: Belief, row: int) -> list[int]:
+    prior, rows, tracklet = belief.prior, belief.prior.tracklets.clearest, belief.prior.tracklets.of_row[row]
     return [
         other
         for other in range(max(tracklet - NEIGHBOURS, 0), min(tracklet + NEIGHBOURS + 1, len(rows)))
-        if prior.risk_between(other, tracklet) < NEIGHBOUR_RISK
-        and prior.are_alike((rows[tracklet],), (rows[other],))
+        if prior.risk_between(other, tracklet) < NEIGHBOUR_RISK and prior.are_alike((row,), (rows[other],))
     ]
 
 
-def _stand_in(belief: Belief, tracklet: int) -> int:
-    """The clearest neighbour that has not been judged, or else the tracklet itself."""
-    tracklets = belief.prior.tracklets
+def _stand_in(belief: Belief, row: int) -> int:
+    """The clearest tracklet near a box that has not been judged, or else the box's own."""
+    tracklets, tracklet = belief.prior.tracklets, int(belief.prior.tracklets.of_row[row])
     others = [
         other
-        for other in _neighbours(belief, tracklet)
+        for other in _neighbours(belief, row)
         if other != tracklet
         and other not in belief.real
         and tracklets.clarity[other] > NEIGHBOUR_CLARITY * tracklets.clarity[tracklet]

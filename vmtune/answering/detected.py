@@ -28,13 +28,13 @@ class Ends(NamedTuple):
     """Of the centre, in pixels a second."""
     usual_shapes: Floats
     looks: Vectors
-    forward_ids: Ints
+    pass_ids: Ints
     """Of that box, and of some a little further along the track."""
     traits: Floats
 
 
 class DetectedBoxes:
-    def __init__(self, scene: Scene, reference: Reference, forward_ids: Ints) -> None:
+    def __init__(self, scene: Scene, reference: Reference, pass_ids: Ints) -> None:
         boxes, found = reference.likeliest, scene.detections
         order = np.argsort(boxes.identity, kind="stable")
         self.scene, self.boxes, self.rows = scene, boxes, order[reference.detected[order]]
@@ -58,7 +58,7 @@ class DetectedBoxes:
             corner - corner.min(axis=0, initial=0), (corner + size).max(axis=0, initial=0) - corner - size
         )
         self.margin = (room / size).min(axis=1).clip(0, 3)
-        self.forward_ids = forward_ids[source]
+        self.pass_ids = pass_ids[source]
         self.looks = _looks(found.embeddings, source, self.weights)
 
     @property
@@ -71,7 +71,7 @@ class DetectedBoxes:
         step[:, :2] = (step[:, :2] - np.roll(step[:, :2], 1, axis=0)) / np.exp(self.shapes[:, 2:])
         gap = np.diff(self.frames, append=0) / self.scene.stride
         unrest = np.abs(step).sum(axis=1).clip(None, 1) * (0.3 + self.overlap) + 0.3 * self.overlap
-        unrest += 0.3 * (np.diff(self.forward_ids, axis=0, append=0) != 0).sum(axis=1)
+        unrest += 0.3 * (np.diff(self.pass_ids, axis=0, append=0) != 0).sum(axis=1)
         unrest += 3 * self.doubt + 0.4 * np.log(gap.clip(1))
         return np.where(self.is_last, 0, unrest) + 1e-6 * (self.frames % 16)
 
@@ -132,7 +132,7 @@ class DetectedBoxes:
             self._window(ends, side, seconds * fps)[side == LATER] for seconds in (0, SHORT_SECONDS, 1.5)
         ]
         return Ends(
-            forward_ids=np.hstack([self.forward_ids[rows] for rows in further]),
+            pass_ids=np.hstack([self.pass_ids[rows] for rows in further]),
             frames=self.frames[ends],
             shapes=self.shapes[ends],
             velocities=(moment - middle * centre) / (np.maximum(square - middle**2, 0) + 2e-3),

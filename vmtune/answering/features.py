@@ -62,7 +62,7 @@ def describe_links(tracklets: Tracklets, earlier: Ints, later: Ints, more: Float
             np.log(0.02 + np.abs(head.shapes - tail.shapes)[:, 2:]),
             np.log(0.02 + np.abs(head.usual_shapes - tail.usual_shapes)[:, 2:]),
             (tail.looks * head.looks).sum(axis=1),
-            agreement(tail.forward_ids, head.forward_ids),
+            agreement(tail.pass_ids, head.pass_ids),
             tail.traits,
             head.traits,
             more,

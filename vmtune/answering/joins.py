@@ -162,7 +162,7 @@ def _rough_cost(tails: OpenEnds, heads: OpenEnds, earlier: Ints, later: Ints, fp
     cost = 3 * np.log1p(apart) + 3 * np.abs(change[:, 3]) / (1 + seconds / 3) + np.log1p(seconds)
     cost -= 0.4 * np.log((tails.risk[earlier] + 1e-3) * (heads.risk[later] + 1e-3))
     cost -= 0.3 * np.log(np.minimum(tails.own[earlier], heads.own[later]).clip(0.03, 5))
-    cost -= agreement(tail.forward_ids[earlier], head.forward_ids[later]).mean(axis=1)
+    cost -= agreement(tail.pass_ids[earlier], head.pass_ids[later]).mean(axis=1)
     return cost - 3 * np.einsum("ij,ij->i", tail.looks[earlier], head.looks[later])
 
 

@@ -9,7 +9,7 @@ import scipy
 from numpy.typing import NDArray
 
 from vmtune.answering.features import Judges, describe_switches, fitted_judges
-from vmtune.answering.forward import forward_ids
+from vmtune.answering.opinions import reference_and_opinions
 from vmtune.answering.tracklets import Tracklets
 from vmtune.answering.verdicts import Rows, rows_of
 from vmtune.arrays import NONE, Floats, Ints
@@ -29,7 +29,7 @@ class Prior:
 
     @staticmethod
     def of(scene: Scene) -> Prior:
-        return Prior.built(scene, Reference.of(scene), forward_ids(scene), fitted_judges())
+        return Prior.built(scene, *reference_and_opinions(scene), fitted_judges())
 
     @staticmethod
     def built(scene: Scene, reference: Reference, ids: Ints, judges: Judges) -> Prior:

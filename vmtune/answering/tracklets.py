@@ -48,12 +48,12 @@ class Tracklets:
     def of(
         scene: Scene,
         reference: Reference,
-        forward_ids: Ints,
+        pass_ids: Ints,
         clear: Network,
         apart: Sequence[tuple[int, ...]],
     ) -> Tracklets:
         """`apart` has pairs of rows that must not share a tracklet."""
-        boxes, seen = reference.likeliest, DetectedBoxes(scene, reference, forward_ids)
+        boxes, seen = reference.likeliest, DetectedBoxes(scene, reference, pass_ids)
         unrest = seen.unrest()
         reach = max(1, round(HALF_SECONDS * scene.fps / scene.stride))
         is_cut = (

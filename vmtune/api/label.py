@@ -10,6 +10,7 @@ from vmtune.answering.belief import answered_reference
 from vmtune.loading.sources import SceneSource, load_scene
 from vmtune.outputs import claim
 from vmtune.quality.moments import Moment, moments_to_check
+from vmtune.quality.offline import offline_reference
 from vmtune.scene import Tracks
 
 ARCHIVE = "CVAT archive"
@@ -78,7 +79,7 @@ def label(scene: SceneSource) -> Labelling:
         >>> vmtune.write_tracks(labelling.tracks, "tracks.txt")
     """
     loaded = load_scene(scene, labels=False)
-    reference = answered_reference(loaded)
+    reference = answered_reference(loaded) if loaded.is_answered else offline_reference(loaded)
     tracks = replace(reference.tracks, class_names=loaded.detections.class_names)
     moments = moments_to_check(loaded, reference)
     return Labelling(

@@ -94,6 +94,11 @@ class Linked(NamedTuple):
         columns: tuple[np.ndarray, ...] = self[1:]
         return Linked(self.start, *[column[rows] for column in columns])
 
+    def reversed(self, detections: int) -> Linked:
+        """From the last row to the first, for a clip of so many detections that was linked backwards."""
+        turned = self.with_rows(np.arange(len(self.ids))[::-1])
+        return turned._replace(start=len(self.ids) - self.start[::-1], source=detections - 1 - turned.source)
+
     @staticmethod
     def empty(length: int, rows: int, width: int) -> Linked:
         return Linked(

@@ -57,28 +57,29 @@ class Reference:
     detected: Flags
     """Whether that detection is in the box's own frame."""
     doubt: Floats
-    """The chance that the link from each box to the next of its track is wrong."""
+    """The chance that the link from each box to the next of its track is wrong. A pass forwards leaves it at 0."""
     answered: Answered = Answered()  # noqa: RUF009 (it is immutable)
 
     @staticmethod
-    def of(scene: Scene, networks: Networks | None = None) -> Reference:
+    def of(scene: Scene, networks: Networks | None = None, *, forwards: bool = False) -> Reference:
         if (seen := stepped(scene)) is not scene:
-            return Reference.of(seen, networks).carried_through(scene)
-        linker = linker_for(scene, POLICY, networks)
-        count = len(scene.detections)
-        linked = linker.link_clip(Frames.of(scene).backwards(), count)
-        linked = linked.with_rows(np.arange(len(linked.ids))[::-1])
+            return Reference.of(seen, networks, forwards=forwards).carried_through(scene)
+        linker, count = linker_for(scene, POLICY, networks), len(scene.detections)
+        if forwards:
+            linked = linker.link_clip(Frames.of(scene).forwards())
+            doubt = np.zeros(len(linked.ids))
+        else:
+            linked = linker.link_clip(Frames.of(scene).backwards(), count)
+            doubt = (link_doubts(linker.history)[linked.source] * linked.is_seen)[::-1]
+            linked = linked.reversed(count)
         tracks = Tracks(
-            start=len(linked.ids) - linked.start[::-1],
+            start=linked.start,
             boxes=linked.boxes,
-            source=count - 1 - linked.source,
+            source=linked.source,
             classes=None if scene.detections.classes is None else linked.classes,
             **number_ids(linked.ids),
         )
-        likeliest = Labels.of(tracks, (1 + np.tanh(linked.odds / 2)) / 2)
-        return Reference(
-            likeliest, linked.is_seen, link_doubts(linker.history)[linked.source] * linked.is_seen
-        )
+        return Reference(Labels.of(tracks, (1 + np.tanh(linked.odds / 2)) / 2), linked.is_seen, doubt)
 
     def carried_through(self, scene: Scene) -> Reference:
         boxes = with_own_classes(self.likeliest, scene)
@@ -103,7 +104,7 @@ class Reference:
 
     @cached_property
     def tracks(self) -> Tracks:
-        """The best offline tracks: the likeliest links, without the doubtful boxes."""
+        """The likeliest links, without the doubtful boxes."""
         kept = self.likeliest.where(self.shown)
         return Tracks(
             start=kept.start,

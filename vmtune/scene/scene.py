@@ -102,6 +102,10 @@ class Scene:
         return bool(np.mean(np.hypot(*shifts.T) > NOTABLE_SHIFT * boxes[:, 2]) > OFTEN)
 
     @property
+    def is_answered(self) -> bool:
+        return any(answer.value is not None for answer in self.answers)
+
+    @property
     def length(self) -> int:
         return self.detections.length
 
