@@ -23,7 +23,7 @@ class Dial(vmtune.Tracker):
     y: Annotated[float, Search(0, 1)] = 0.5
 
 
-def searched(scene, score, *, object_seconds=1000, seed=0, start=None):
+def searched(scene, score, *, object_seconds=1000, seed=0, start=None, others=()):
     """The pick and the best trial, where `score` is a function of the dial."""
     space = Space.around(Dial(), replace(Profile.of(scene), object_seconds=object_seconds))
     space = space.starting_from(start, Profile.of(scene)) if start else space
@@ -31,7 +31,9 @@ def searched(scene, score, *, object_seconds=1000, seed=0, start=None):
     while trackers:
         trials += (batch := [Trial(own, score(own)) for own in trackers])
         sampler.tell(batch)
-        trackers = [Dial(**values) for values in sampler.ask(130 - len(trials))] if len(trials) < 130 else []
+        left = 130 - len(trials)
+        asked = sampler.ask(left) if left > 1 else sampler.ask_mean(others) if left else []
+        trackers = [Dial(**values) for values in asked]
     return sampler.pick(trials).tracker, max(trials, key=lambda trial: trial.score).tracker
 
 
@@ -50,6 +52,21 @@ def test_short_footage_moves_less_and_least_from_an_earlier_result(scene):
     long, short = (searched(scene, hill, object_seconds=seconds)[0].x for seconds in (1000, 10))
     adapted = searched(scene, hill, object_seconds=10, start=Dial(x=0.51))[0].x
     assert 0.51 < adapted < 0.56 < short < 0.7 < long
+
+
+def test_the_picks_of_the_folds_count_as_much_as_the_search_on_everything(scene):
+    alone = searched(scene, hill)[0]
+    together = searched(scene, hill, others=[Dial(x=0.7, y=0.2), Dial(x=0.75, y=0.35)])[0]
+    assert (together.x, together.y) == pytest.approx(((alone.x + 1.45) / 3, (alone.y + 0.55) / 3), abs=1e-3)
+
+
+def test_a_run_ends_on_a_trial_that_follows_its_folds(scene, monkeypatch):
+    given, ask_mean = [], RobustSampler.ask_mean
+    monkeypatch.setattr(
+        RobustSampler, "ask_mean", lambda sampler, others: given.append(others) or ask_mean(sampler, others)
+    )
+    result = vmtune.tune(scene, tracker="sort", trials=40, folds=3)
+    assert (len(result.trials), given) == (40, [[], [], [], [fold.picked.tracker for fold in result.folds]])
 
 
 def test_an_earlier_result_that_fails_here_is_left(scene):

@@ -51,6 +51,8 @@ def search(
                 Searcher(f"{part}.{place}", objective, sampler, options.trials, options.seed)
             )
     final, trials = searchers[-1], list[Trial]()
+    for searcher, *folds in zip(final, *searchers[:-1]):
+        searcher.folds = folds
     recorders: list[Journal | StoredStudy] = []
     recorders += [Journal(folder / JOURNAL, len(plan.scorer.goal.objectives))] if folder else []
     recorders += [stored_study(plan)] if options.storage else []

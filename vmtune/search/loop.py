@@ -28,6 +28,8 @@ class Searcher:
         self.trials: list[Trial] = []
         self.step = Step(trials, trials)
         """Without a deadline, the whole search is one step."""
+        self.folds: list[Searcher] = []
+        """The searches on parts of this one's footage."""
         self._most, self._first_trials = trials, objective.space.first_trials
         self._make_sampler = partial(make_sampler, sampler, objective.space, objective.goal, seed=seed)
         self._sampler: Sampler | None = None
@@ -47,17 +49,25 @@ class Searcher:
         """The place of the trial with the highest score."""
         return max(range(len(self.trials)), key=lambda place: self.trials[place].score)
 
+    @property
+    def is_at_stop(self) -> bool:
+        most = self.step.stop if self.objective.space.axes else min(self.step.stop, len(self._first_trials))
+        return len(self.trials) >= most
+
     def ask(self) -> list[Values]:
         """A step may end inside a sampler's batch, whose rest then waits for the next step."""
         done, stop = len(self.trials), self.step.stop
-        if done < len(self._first_trials) or done == stop or not self.objective.space.axes:
+        if done < len(self._first_trials) or self.is_at_stop:
             return [tracker.parameter_values() for tracker in self._first_trials[done:stop]]
         self._sampler = self._sampler or self._make_sampler(trials=self.step.planned)
-        is_mean_due = isinstance(self._sampler, RobustSampler) and done == self.step.planned - 1
-        if is_mean_due or not self._proposed:
-            if untold := self.trials[self._told :]:
-                self._sampler.tell(untold)
-            self._told, self._proposed = done, self._sampler.ask(1 if is_mean_due else self._most - done)
+        if isinstance(self._sampler, RobustSampler) and done == self.step.planned - 1:
+            if not all(fold.is_at_stop for fold in self.folds):
+                return []
+            self._catch_up(self._sampler)
+            self._proposed = self._sampler.ask_mean([fold.pick.tracker for fold in self.folds])
+        elif not self._proposed:
+            self._catch_up(self._sampler)
+            self._proposed = self._sampler.ask(self._most - done)
         asked, self._proposed = self._proposed[: stop - done], self._proposed[stop - done :]
         return asked
 
@@ -67,6 +77,11 @@ class Searcher:
 
     def tell(self, trials: list[Trial]) -> None:
         self.trials += trials
+
+    def _catch_up(self, sampler: Sampler) -> None:
+        if untold := self.trials[self._told :]:
+            sampler.tell(untold)
+        self._told = len(self.trials)
 
 
 def run_searches(
@@ -91,3 +106,5 @@ def run_searches(
         searcher.tell(batch)
         ask(searcher)
         on_batch(searcher, batch)
+        for waiting in () if running else searchers:  # a last trial waits for the folds' picks
+            ask(waiting)

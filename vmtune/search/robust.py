@@ -1,7 +1,8 @@
 """The default sampler, which looks for settings that hold on other footage.
 
 The best of many trials owes much to a few lucky links. So the last trial is a mean of the good ones, drawn back
-towards the start where the footage is short, and that mean is the pick.
+towards the start where the footage is short, and that mean is the pick. The search on everything also averages in
+the folds' picks, each of which had other luck.
 """
 
 import numpy as np
@@ -11,6 +12,7 @@ from vmtune.objectives.goal import FAILED, Trial
 from vmtune.search.front import best_of
 from vmtune.search.space import Space
 from vmtune.search.strategies import BATCH, CmaEs
+from vmtune.trackers import Tracker
 from vmtune.trackers.core.engine import Values
 
 TEMPERATURE = 1.5
@@ -34,10 +36,11 @@ class RobustSampler:
         self._scores: list[float] = []
 
     def ask(self, most: int) -> list[Values]:
-        points = self._strategy.ask()[: most - 1] if most > 1 else self._mean()[None]
-        self._points += [*points]
-        kept = self._start.parameter_values()
-        return [kept | values for values in self._space.values_at(points)]
+        return self._asked(self._strategy.ask()[: most - 1])
+
+    def ask_mean(self, others: list[Tracker]) -> list[Values]:
+        """`others` are the picks of searches on parts of the same footage."""
+        return self._asked(np.mean([self._mean(), *map(self._space.point_of, others)], axis=0)[None])
 
     def tell(self, trials: list[Trial]) -> None:
         if not self._points:  # these are the first trials, for which nobody asked
@@ -59,8 +62,13 @@ class RobustSampler:
         """The points by which settings can lead on so much footage, and yet be no better."""
         return 40 / np.sqrt(1 + self._space.object_seconds)
 
+    def _asked(self, points: Floats) -> list[Values]:
+        self._points += [*points]
+        kept = self._start.parameter_values()
+        return [kept | values for values in self._space.values_at(points)]
+
     def _standing(self, trial: Trial) -> float:
-        leads = {self._space.measured: MEASURED_LEAD, self._space.start: MEASURED_LEAD + self._luck}
+        leads = {self._space.measured: MEASURED_LEAD, self._space.start: MEASURED_LEAD + 2 * self._luck}
         return trial.score + leads.get(trial.tracker, 0.0)
 
     def _mean(self) -> Floats:
