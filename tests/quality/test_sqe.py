@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from vmtune.quality import Sqe, SqeConstants
+from vmtune.quality.followed import BREAK_COST, Followed, errors_by_motion
+from vmtune.quality.samples import sample_tracks
 from vmtune.scene import Detections, Scene, Tracks, number_ids
 
 FRAMES = np.repeat(np.arange(40), 2)
@@ -55,3 +57,28 @@ def test_an_error_weighs_about_what_it_costs_in_idf1(ids):
     most = sum(np.bincount(ids[(ids >= 0) & (person == PERSON)]).max() for person in (0, 1))
     matched = most if ids.max() else 30
     assert judged(ids, np.ones(80))[0] == pytest.approx(200 * matched / (80 + (ids >= 0).sum()), abs=3)
+
+
+def spoiled_by_motion(ids, objects, gap=0):
+    """One walker's 40 boxes under these ids, where the reference has those objects, with a gap after frame 29."""
+    frames, boxes = np.arange(40) + gap * (np.arange(40) >= 30), np.tile([0.0, 0, 10, 20], (40, 1))
+    scene = Scene(
+        name="one", fps=10, detections=Detections.from_rows(frames, 200, boxes=boxes, scores=np.ones(40))
+    )
+    tracks, seen = (
+        Tracks.from_rows(frames, 200, boxes=boxes, source=np.arange(40), **number_ids(own))
+        for own in (ids, objects)
+    )
+    samples = sample_tracks(scene.detections, tracks, 12)
+    return [own.tolist() for own in errors_by_motion(samples, Followed.of(scene, seen))]
+
+
+def test_motion_shows_a_mixed_track_and_a_broken_one():
+    whole, broken = np.zeros(40, int), np.arange(40) // 30
+    assert spoiled_by_motion(whole, whole) == [[0], [0]]
+    assert spoiled_by_motion(whole, broken) == [[pytest.approx(0.25)], [0]]
+    assert spoiled_by_motion(broken, whole) == [[0, 0], [0, BREAK_COST]]
+
+
+def test_motion_says_nothing_against_a_link_over_a_long_absence():
+    assert spoiled_by_motion(np.zeros(40, int), np.arange(40) // 30, gap=100) == [[0], [0]]

@@ -6,6 +6,7 @@ import numpy as np
 
 from vmtune.arrays import Floats, Ints, Vectors
 from vmtune.kernels.appearance import Appearance
+from vmtune.quality.followed import Followed
 from vmtune.quality.reference import Reference
 from vmtune.quality.sqe import Sqe, SqeConstants
 from vmtune.quality.whitening import LEAST_PAIRS, thinned, whitened
@@ -26,10 +27,14 @@ def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
     detected = reference.likeliest.where(reference.detected)
     chances[detected.source] = detected.weights
     seen = tracks.where(np.asarray(tracks.source) >= 0)
-    rows = np.asarray(seen.source)
+    rows, followed = np.asarray(seen.source), Followed.of(scene, seen)
     strangers = rows[_negative_pairs(seen.frames)]
     if strangers.shape[1] < LEAST_PAIRS:  # nothing shows how objects differ
-        return replace(Sqe.fixed(scene, SqeConstants(short=SHORT_SECONDS * scene.fps)), probabilities=chances)
+        return replace(
+            Sqe.fixed(scene, SqeConstants(short=SHORT_SECONDS * scene.fps)),
+            probabilities=chances,
+            followed=followed,
+        )
 
     partners = rows[_positive_pairs(seen.identity)]
     vectors = whitened(embeddings, *partners)
@@ -42,7 +47,7 @@ def calibrated_sqe(scene: Scene, reference: Reference | None = None) -> Sqe:
         reach=REACH_SECONDS,
         same_object=float(min(own + SAME_OBJECT * separation, np.quantile(others, LOOKALIKES))),
     )
-    return Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants, chances)
+    return Sqe(detections, Appearance.of(vectors, remember=False), scene.fps, constants, chances, followed)
 
 
 def _positive_pairs(identity: Ints) -> Ints:

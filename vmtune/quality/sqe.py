@@ -14,6 +14,7 @@ from vmtune.arrays import Flags, Floats, Ints, Vectors, as_floats, blocks
 from vmtune.kernels.appearance import Appearance, cosine_distance
 from vmtune.kernels.jit import inline, inner, kernel
 from vmtune.metrics import Counts
+from vmtune.quality.followed import Followed, errors_by_motion
 from vmtune.quality.mixture import MAX_STEPS, TOLERANCE, mixture_of, moments
 from vmtune.quality.samples import Samples, sample_tracks
 from vmtune.scene import Detections, Scene, Tracks
@@ -83,6 +84,8 @@ class Sqe:
     constants: SqeConstants
     probabilities: Floats | None = None
     """The probability that each detection is real. If given, each error weighs as much as the boxes that it spoils."""
+    followed: Followed | None = None
+    """If given too, the errors that motion shows are weighed beside those of the tests."""
 
     @staticmethod
     def fixed(scene: Scene, constants: SqeConstants | None = None) -> Sqe:
@@ -97,6 +100,8 @@ class Sqe:
             return SqeCounts(len(tracks) / (n + c.k1 * length + c.k2 * sum(errors) or 1), 1, n, *errors)
         shorter, doubled = pairs[np.arange(len(pairs)), samples.real[pairs].argmin(axis=1)], np.zeros(n)
         np.maximum.at(doubled, shorter, shared / WHOLLY_SHARED)
+        if self.followed:
+            mixed, doubled = np.maximum((mixed, doubled), errors_by_motion(samples, self.followed))
         sound = samples.real @ (1 - false - mixed - doubled).clip(0)
         return SqeCounts(200 * float(sound), len(tracks) + float(self.probabilities.sum()), n, *errors)
 
