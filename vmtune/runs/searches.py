@@ -172,6 +172,5 @@ def _space(plan: Plan, candidate: Tracker, profile: Profile, clips: Sequence[Cli
     start = plan.header.settings.start or plan.options.borrowed
     if start and type(start) is type(candidate):
         space = space.starting_from(start, profile)
-    if plan.options.sampler == ROBUST:
-        space = space.measured_by(profile)
-    return space.judged_by(measure)
+    space = space.judged_by(measure)
+    return space.measured_by(profile) if plan.options.sampler == ROBUST else space

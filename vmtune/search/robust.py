@@ -14,6 +14,7 @@ from vmtune.search.space import Space
 from vmtune.search.strategies import BATCH, CmaEs
 from vmtune.trackers import Tracker
 from vmtune.trackers.core.engine import Values
+from vmtune.trackers.ranges import Lifetime
 
 TEMPERATURE = 1.5
 """A trial's weight in the mean falls by a factor of e for so many points under the best."""
@@ -39,8 +40,11 @@ class RobustSampler:
         return self._asked(self._strategy.ask()[: most - 1])
 
     def ask_mean(self, others: list[Tracker]) -> list[Values]:
-        """`others` are the picks of searches on parts of the same footage."""
-        return self._asked(np.mean([self._mean(), *map(self._space.point_of, others)], axis=0)[None])
+        """`others` are the picks on parts of the same footage. Those are too short to judge lifetimes by."""
+        own, marks = self._mean(), self._start.marks()
+        together = np.mean([own, *map(self._space.point_of, others)], axis=0)
+        is_lifetime = [isinstance(marks.get(name), Lifetime) for name in self._space.axes]
+        return self._asked(np.where(is_lifetime, own, together)[None])
 
     def tell(self, trials: list[Trial]) -> None:
         if not self._points:  # these are the first trials, for which nobody asked
