@@ -19,10 +19,11 @@ from vmtune.scene.boxes import centres
 
 UNITS = np.array([1, 0.6, 1.2, 0.3, 0.5, 0.5, 1, 1.5, 1])
 """About how much each of `TRAITS` varies."""
-PRIOR_SECONDS = 8.0
+PRIOR_SECONDS = 48.0
 """A weight is held to 0 as firmly as by an object that is seen for so long."""
 PRIOR_OBJECTS = 3
-PLACE_UNIT = 0.6
+PLACE_UNIT = 0.17
+"""Places are held far less firmly than traits, of which a few objects give a false picture."""
 FAINTEST = 0.05
 MOST_ROWS = 20_000
 """Of one scene. More would only cost memory, since neighbouring frames are alike."""
