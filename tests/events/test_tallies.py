@@ -268,3 +268,14 @@ def test_an_objective_that_needs_times_is_refused_and_changed_tallies_are_notice
     assert "Counts by interval" in (tmp_path / "run/report.html").read_text()
     (tmp_path / "gate/events.csv").write_text("in,7\nout,9")
     assert "true events of gate changed" in refused(*command, "--objective", "event-count-error")
+
+
+@pytest.mark.parametrize("text", ["08:00,08:15,7,9\n08:15,08:30,2,3", "8:00,8:20,7,9"])
+def test_intervals_that_may_be_times_of_day_are_refused(read, text):
+    with pytest.raises(InputError, match="8:00 may be a time of day"):
+        read(f"start,end,in,out\n{text}", Clock(fps=10, seconds=1800))
+
+
+@pytest.mark.parametrize(("cells", "span"), [("0:08:00,0:08:20", (480, 500)), ("8:00,9:00", (480, 540))])
+def test_intervals_that_cannot_be_times_of_day_count_from_the_first_frame(read, cells, span):
+    assert table(read(f"start,end,in,out\n{cells},7,9", Clock(fps=10, seconds=1800))) == {span: (7, 9)}

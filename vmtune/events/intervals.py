@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import pairwise
+from math import inf
 from pathlib import Path
 
 from vmtune.errors import InputError, notice
@@ -46,7 +47,23 @@ def read_intervals(path: Path, header: list[str], rows: Lines, clock: Clock) -> 
         # A last frame belongs to its interval.
         frame = 1 / clock.fps if clock.fps and last_unit == "frames" else 0
         spans = [*zip(starts, (end + frame for end in read_times(path, columns[1], last_unit, endless)))]
+    if not any(stated) and _may_be_times_of_day(columns, spans, clock):
+        raise InputError(
+            f"{path}: {next(iter(columns[0].values()))} may be a time of day, or minutes and seconds: "
+            "count from the clip's first frame, and write h:mm:ss, as in 0:15:00"
+        )
     return _fitted(path, dict(zip(rows, spans)), clock.seconds)
+
+
+def _may_be_times_of_day(columns: list[Cells], spans: list[Span], clock: Clock) -> bool:
+    """Whether the intervals would fill most of the clip if they were hours and minutes, and start within the day."""
+    first, last = min(start for start, _ in spans), max(end for _, end in spans)
+    are_short = all(re.fullmatch(r"\d\d?:\d\d", cell) for column in columns for cell in column.values())
+    return (
+        are_short
+        and 60 <= first < 24 * 60
+        and 0.5 < 60 * (last - first) / (clock.seconds or inf) < 1 + OVERRUN
+    )
 
 
 def _evident_unit(path: Path, columns: list[Cells], clock: Clock) -> str | None:
