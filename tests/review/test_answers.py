@@ -13,6 +13,8 @@ from vmtune.answering.belief import Belief
 from vmtune.answering.chains import faded_sums
 from vmtune.answering.prior import Prior
 from vmtune.answering.questions import Agenda, next_questions
+from vmtune.quality import Estimator
+from vmtune.quality.level import Level
 from vmtune.scene.answers import Answer, Question
 
 
@@ -207,3 +209,14 @@ def test_simulated_answers_mend_real_tracks(shared):
         )
         gains.append(after - before)
     assert np.mean(gains) > 2
+
+
+def test_a_box_that_left_the_person_unsure_counts_neither_for_nor_against_tracks():
+    scene = scene_of(walker(range(60)) + walker(range(20, 30), left=900))
+    answers = real(10, box_of(10), 1), real(25, box_of(25, 900), None)
+    reference = Belief(Prior.of(scene), answers).reference
+    tracks, estimator = reference.tracks, Estimator.at(Level(0.0, 1.0, np.zeros(2)), reference)
+    is_borderline = (tracks.boxes[:, 0] > 800) & (np.abs(tracks.frames - 25) < 3)
+    assert is_borderline.sum() == 5
+    assert estimator.idf1(tracks.where(~is_borderline)) == pytest.approx(estimator.idf1(tracks))
+    assert estimator.idf1(tracks.where(tracks.frames != 10)) < estimator.idf1(tracks) - 0.5

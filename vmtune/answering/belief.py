@@ -8,12 +8,12 @@ import numpy as np
 
 from vmtune.answering.chains import Chains
 from vmtune.answering.prior import Prior
-from vmtune.answering.realness import judged_weights, shifted, shifts_of
+from vmtune.answering.realness import judged_weights, left_open, shifted, shifts_of
 from vmtune.answering.verdicts import Verdicts
-from vmtune.arrays import NONE, Floats
+from vmtune.arrays import NONE, Flags, Floats
 from vmtune.errors import doubt
 from vmtune.quality.reference import SHOWN_CHANCE, Answered, Census, Reference
-from vmtune.scene import Labels, Scene, number_ids
+from vmtune.scene import Labels, Role, Scene, number_ids
 from vmtune.scene.answers import Answer, Kind
 
 
@@ -66,6 +66,12 @@ class Belief:
         return judged, settled
 
     @cached_property
+    def is_borderline(self) -> Flags:
+        """For each tracklet. As in the benchmarks, a box on such an object is neither right nor wrong."""
+        unsure = self.prior.tracklets.of_row[[*self.verdicts.borderline]].tolist()
+        return left_open(self.prior.tracklets, self.chains, unsure, [*self.real])
+
+    @cached_property
     def sizes(self) -> Floats:
         """The seconds of real boxes that each tracklet shows."""
         return self.prior.summed(self.weights * (self.weights >= SHOWN_CHANCE))
@@ -79,14 +85,16 @@ class Belief:
         order = np.argsort(-self.weights - before.detected, kind="stable")
         kept = np.zeros(len(ids), bool)
         kept[order[np.unique((ids * boxes.length + boxes.frames)[order], return_index=True)[1]]] = True
-        boxes = replace(boxes, weights=self.weights, **number_ids(ids)).where(kept)
+        roles = np.where(np.append(self.is_borderline, False)[of_row], np.int8(Role.DISTRACTOR), boxes.roles)
+        boxes = replace(boxes, weights=self.weights, roles=roles, **number_ids(ids)).where(kept)
         answered = Answered(self.verdicts.used, self._census(boxes), bool(self.real))
         return Reference(boxes, before.detected[kept], before.doubt[kept], answered)
 
     def _census(self, boxes: Labels) -> Census:
         counts = {vote.question.frames[0]: vote.value for vote in self.verdicts.standing("count")}
         counts = {frame: count for frame, count in counts.items() if self.prior.draw_odds[frame]}
-        expected = np.array([boxes.weights[boxes.rows_of(frame)].sum() for frame in counts])
+        weights = boxes.weights * (boxes.roles == Role.SCORED)
+        expected = np.array([weights[boxes.rows_of(frame)].sum() for frame in counts])
         objects, shares = np.fromiter(counts.values(), float), 1 / self.prior.draw_odds[[*counts]]
         sums = (float(own @ shares) for own in (objects, expected, (expected - objects).clip(0)))
         return Census(len(counts), *sums)

@@ -7,11 +7,13 @@ import scipy
 
 from vmtune.answering.chains import Chains
 from vmtune.answering.tracklets import Tracklets
-from vmtune.arrays import Floats, Ints
+from vmtune.arrays import Flags, Floats, Ints
 from vmtune.linking.conventions import SUREST
 
 OBJECT_SECONDS, BOX_SECONDS = 30.0, 4.0
 """How far along a track a verdict on its object holds, and how far its boxes are as well placed."""
+UNSURE_SECONDS = 1.0
+"""An object is often unclear only for a moment, as while it is hidden."""
 LEAST_DOUBT = 0.05
 SAME_PLACE, SAME_KIND, SAME_SCENE = 25.0, 1.0, 0.3
 """The variance of the log odds that things share if they stand in one place, if they are alike, and in any case."""
@@ -51,6 +53,13 @@ def judged_weights(
     settled = np.maximum(against, vouched)
     against, for_it, boost = (np.append(column, 0)[tracklets.of_row] for column in (against, for_it, boost))
     return (weights + for_it * ((weights * boost).clip(weights, 1) - weights)) * (1 - against), settled
+
+
+def left_open(tracklets: Tracklets, chains: Chains, unsure: list[int], known: list[int]) -> Flags:
+    """The tracklets that are nearer to a box that left the person unsure than to one that they could judge."""
+    reach, nodes = reach_of(tracklets, chains, UNSURE_SECONDS), np.arange(len(tracklets))
+    doubted, judged = (chains.around(np.isin(nodes, own).astype(float), reach) for own in (unsure, known))
+    return (doubted > np.maximum(judged, 0.5)) & ~np.isin(nodes, known)
 
 
 def shifts_of(tracklets: Tracklets, weights: Floats, real: Mapping[int, bool]) -> Floats:

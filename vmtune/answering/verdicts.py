@@ -55,6 +55,8 @@ class Verdicts:
     ballots: list[Ballot] = field(default_factory=list)
     unclear: set[int] = field(default_factory=set)
     """The rows about which the person was unsure."""
+    borderline: set[int] = field(default_factory=set)
+    """Those of which they could not say whether they are wanted."""
 
     @staticmethod
     def of(answers: Sequence[Answer], boxes: Labels, are_alike: Callable[[Rows, Rows], bool]) -> Verdicts:
@@ -64,6 +66,7 @@ class Verdicts:
             rows = rows_of(question, boxes)
             if value is None:
                 verdicts.unclear.update(rows)
+                verdicts.borderline.update({*rows} - {NONE} if question.kind == "real" else ())
             elif NONE not in rows and len({*rows}) == len(rows):
                 verdicts._add(Vote(question, rows, value), are_alike)
         for ballots in [*_contradictions(verdicts.ballots, boxes)]:
