@@ -58,7 +58,7 @@ class Model(NamedTuple):
         return gain, spread * (100 / (1 + evidence.object_seconds)) ** self.settling
 
 
-FITTED = Model(0.282, 0.557, 0.432, 1.39, 1.809, 0.083, 0.084)
+FITTED = Model(0.192, 0.789, 0.39, 1.737, 1.668, 0.068, 0.082)
 
 
 class Forecast(Record):
