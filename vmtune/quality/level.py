@@ -42,7 +42,7 @@ class Counting(NamedTuple):
     """What `MARGINS` tend to as more frames are counted."""
 
 
-COUNTING = Counting(0.027, 0.677, (-7.3, 6.8))
+COUNTING = Counting(0.027, 0.555, (-7.3, 6.8))
 
 
 def unseen_share(signs: Floats, bias: float = BIAS, weights: tuple[float, ...] = WEIGHTS) -> Floats:
