@@ -1,6 +1,6 @@
 """What 60 simulated answers add: python -m studies.answers.table WEIGHTS SCENES...
 
-The answers come from the scenes' labels. No network has seen a scene's video, nor have the constants of the level.
+The answers come from the scenes' labels. No network has seen a scene's video, nor have the constants for counts.
 """
 
 import logging
