@@ -79,8 +79,10 @@ def summation[F: Callable[..., Any]](function: F) -> F:
 @cache
 def _code_folder() -> Path | None:
     # numba does not notice when a called function in another file changes, so all kernel sources name the folder.
-    sources = (path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(source for source in sources if b"vmtune.kernels" in source))
+    sources = ((path.parent.name, path.read_bytes()) for path in sorted(PACKAGE.rglob("*.py")))
+    digest = hashlib.sha256(
+        b"".join(own for home, own in sources if home == "kernels" or b"vmtune.kernels" in own)
+    )
     return cache_folder("kernels", digest.hexdigest()[:16])
 
 

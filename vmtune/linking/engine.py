@@ -1,27 +1,24 @@
 """One frame of linking, and the object that runs it over a clip or a stream."""
 
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import cache
-from subprocess import DEVNULL, Popen
 from typing import NamedTuple
 
 import numpy as np
 
 from vmtune.arrays import NONE, Floats, Records, Vectors
+from vmtune.kernels.apart import call_at
 from vmtune.kernels.geometry import rounded
-from vmtune.kernels.jit import PACKAGE, awaits_compiling, compiled_for, inner, kernel
+from vmtune.kernels.jit import compiled_for, inner, kernel
 from vmtune.linking import camera, following, motion, tracklets
 from vmtune.linking.appearance import take_in_looks
 from vmtune.linking.calibration import Calibration
 from vmtune.linking.conventions import Conventions, as_labelled
 from vmtune.linking.features import SHOW
 from vmtune.linking.frames import Frames, Linked
-from vmtune.linking.hindsight.drawing import draw, most_draws
+from vmtune.linking.hindsight.drawing import most_draws
 from vmtune.linking.hindsight.history import History, delay_in_frames, lags_for
-from vmtune.linking.hindsight.joining import rejoin
-from vmtune.linking.hindsight.recording import record, settle
+from vmtune.linking.hindsight.stepping import compiled_hindsight
 from vmtune.linking.measures import shape_at
 from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.relinking import relink
@@ -77,9 +74,10 @@ class Linker:
             self._grow(len(self.state.order), 0, frames.vectors.shape[1])
         given = frames.start[-1] - frames.start[0]
         linked = Linked.empty(length, given + self._spare_rows, width)
+        hindsight = compiled_hindsight() if self.delay else 0
         while True:
-            frame, room, rows = _compiled()(
-                self.state, self.history, self.networks, frames, linked, frame, is_over
+            frame, room, rows = compiled_engine()(
+                self.state, self.history, self.networks, frames, linked, frame, is_over, hindsight
             )
             if frame == length:
                 return linked.with_rows(slice(linked.start[-1]))
@@ -119,32 +117,17 @@ def log_odds_of(chances: tuple[float, ...]) -> Floats:
         return np.log(chances) - np.log1p(np.negative(chances))
 
 
-@contextmanager
-def compiling_meanwhile() -> Iterator[None]:
-    """On a first run, another process compiles the engine, which takes as long as all the other kernels."""
-    if not awaits_compiling(_link_frames):
-        yield
-        return
-    command = [sys.executable, "-c", f"import {__name__} as engine; engine._compiled()"]
-    with Popen(command, cwd=PACKAGE.parent, stderr=DEVNULL) as process:  # a fault will show in this one too
-        try:
-            yield
-            process.wait()
-        finally:
-            process.kill()
-
-
 @cache
-def _compiled() -> Callable[..., tuple[int, int, int]]:
+def compiled_engine() -> Callable[..., tuple[int, int, int]]:
     """Working out the types of a hundred arrays would cost a sparse frame as much as its tracking."""
     linker, frames = Linker(fitted_networks(), 1.0, Policy()), Frames.empty(0)
     return compiled_for(
-        _link_frames, linker.state, linker.history, linker.networks, frames, Linked.empty(0, 0, 0), 0, False
+        link_frames, linker.state, linker.history, linker.networks, frames, Linked.empty(0, 0, 0), 0, False, 0
     )
 
 
 @kernel
-def _link_frames(
+def link_frames(
     state: State,
     history: History,
     networks: Networks,
@@ -152,6 +135,7 @@ def _link_frames(
     linked: Linked,
     first: int,
     is_over: bool,
+    hindsight: int,
 ) -> tuple[int, int, int]:
     """Returns the first frame for which there is no room, with the tracklets and the rows that it needs."""
     clock, lags = state.clock[0], history.lags[0]
@@ -166,11 +150,7 @@ def _link_frames(
         if not is_over:
             _advance(state, networks, frames, frame)
         if lags.delay:
-            if not is_over:
-                record(history, state, first_row)
-            rejoin(history, networks.join, state.hidden)
-            draw(history, state, networks)
-            settle(history, state)
+            call_at(hindsight, (state, history, networks, first_row, is_over))
             _report(state, history.draws.rows[: lags.draws], history.draws.matrix, linked, frame)
         else:
             _report(state, state.shows.rows[: clock.shows], state.shows.matrix, linked, frame)

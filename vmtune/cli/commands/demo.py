@@ -16,7 +16,7 @@ def command(*, out: Path | None = None, force: Force = False) -> None:
     Args:
         out: The folder for the run. Default: a new one under runs/.
     """
-    from vmtune.linking.engine import compiling_meanwhile
+    from vmtune.linking.warming import compiling_meanwhile
     from vmtune.report.wording import command_line
 
     out = out or new_run_folder("demo")
