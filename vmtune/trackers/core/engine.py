@@ -42,7 +42,8 @@ class CompiledEngine:
     def track(self, scene: Scene) -> Tracks:
         detections, widest, memory = scene.detections, scene.detections.most_in_a_frame, self.memory
         vectors, memo = scene.appearance if memory.embeddings else (_NO_VECTORS, _NO_VECTORS)
-        clip = self.filtered_clip(bare_clip(scene)._replace(vectors=vectors, memo=memo))
+        sketches = scene.sketches if memory.embeddings and memory.detections > 1 else _NO_VECTORS
+        clip = self.filtered_clip(bare_clip(scene)._replace(vectors=vectors, memo=memo, sketches=sketches))
         if self.follows_camera and scene.camera_motion is not None:
             clip = clip._replace(camera=np.ascontiguousarray(scene.camera_motion, np.float64).ravel())
         room = 4 * widest + 16
@@ -89,7 +90,7 @@ def bare_clip(scene: Scene) -> ClipArrays:
 
 def plain_clip(start: Ints, boxes: Floats, scores: Floats, classes: Ints | None) -> ClipArrays:
     classes = _NO_CLASSES if classes is None else classes
-    return ClipArrays(start, boxes, scores, classes, _NO_VECTORS, _NO_VECTORS, _NO_MOTION)
+    return ClipArrays(start, boxes, scores, classes, _NO_VECTORS, _NO_VECTORS, _NO_VECTORS, _NO_MOTION)
 
 
 def _shown_tracks(state: State, scene: Scene) -> Tracks:

@@ -5,6 +5,7 @@ import numpy as np
 from vmtune.arrays import NONE, Record
 from vmtune.kernels.appearance import Appearance, cosine_distance, dot, unit_of
 from vmtune.kernels.jit import inline
+from vmtune.kernels.sketches import is_surely_beyond
 from vmtune.trackers.core.association import count_offers, is_contested, offers
 from vmtune.trackers.core.state import ClipArrays, Frame, State
 
@@ -13,12 +14,17 @@ from vmtune.trackers.core.state import ClipArrays, Frame, State
 def gallery_distance(
     state: State, clip: ClipArrays, track: Record, row: int, p: Record, enough: float
 ) -> float:
-    """The least cosine distance from a detection to the gallery, or the first that is at most `enough`."""
+    """The least cosine distance from a detection to the gallery, or the first that is at most `enough`.
+
+    One that is over `max_cosine` may be given as greater than it is.
+    """
     appearance = Appearance(clip.vectors, clip.memo)
     least, seen, budget = np.inf, track.latest, p.budget
     hit, until = track.hits, state.tally[0].frames - 1
     while seen != NONE and budget > 0 and least > enough:
-        least = min(least, float(cosine_distance(appearance, row, seen)))
+        is_in_memo = row - seen < clip.memo.shape[1]
+        if is_in_memo or not is_surely_beyond(clip.sketches, row, seen, min(least, p.max_cosine)):
+            least = min(least, float(cosine_distance(appearance, row, seen)))
         if p.repeats and hit >= p.min_hits:
             budget -= until - state.taken_at[seen]
             hit, until = hit - 1, state.taken_at[seen]

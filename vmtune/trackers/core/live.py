@@ -203,6 +203,7 @@ def _empty_clip(size: int, dimensions: int) -> ClipArrays:
         np.empty(size, np.int64),
         vectors,
         no_memo,
+        np.empty((0, 0), np.float32),
         np.empty(0),
     )
 

@@ -74,6 +74,7 @@ class ClipArrays(NamedTuple):
     classes: Ints  # empty where all are tracked together
     vectors: Vectors
     memo: Vectors
+    sketches: Vectors  # may be empty
     camera: Floats  # for each frame, the six values of its camera motion; empty to ignore it
 
 

@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import vmtune
+from vmtune.arrays import FIXED_ONE, as_floats
+from vmtune.kernels import appearance
+from vmtune.kernels.appearance import Appearance
+from vmtune.kernels.sketches import sketches_of
+
+
+def widened(vectors, random):
+    wide = vectors @ random.normal(size=(vectors.shape[1], 256))
+    wide = wide / wide.std() + random.normal(0, 0.3, wide.shape)
+    return (wide / np.linalg.norm(wide, axis=1, keepdims=True)).astype(np.float32)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_sketches_bound_each_product_from_above_and_closely(seed):
+    random = np.random.default_rng(seed)
+    vectors = widened(random.normal(size=(300, 5 + 10 * seed)), random)
+    vectors[7] = 0
+    vectors = np.rint(vectors * FIXED_ONE).astype(np.int16) if seed % 2 else vectors
+    sketches, exact = sketches_of(Appearance.of(vectors, remember=False)), as_floats(vectors)
+    slack = sketches @ sketches.T - exact @ exact.T
+    assert 0 < slack.min() < slack.max() < 0.3
+
+
+@pytest.mark.parametrize("kind", [vmtune.DeepSort, vmtune.Motdt])
+@pytest.mark.parametrize("max_cosine", [0.2, 0.7])
+def test_sketches_change_no_track(kind, max_cosine, monkeypatch):
+    scene = vmtune.simulate(seed=1, seconds=8, people=20)
+    vectors = widened(scene.detections.embeddings, np.random.default_rng(0))
+    scene = replace(scene, detections=replace(scene.detections, embeddings=vectors))
+    tracker = kind(max_cosine=max_cosine, gate=40)
+    plain = tracker.track(scene)
+    monkeypatch.setattr(appearance, "MOST_REMEMBERED", 0)
+    sketched = tracker.track(fresh := replace(scene))
+    assert (len(scene.sketches), len(fresh.sketches)) == (0, len(vectors))
+    np.testing.assert_array_equal(sketched.identity, plain.identity)
+    np.testing.assert_array_equal(sketched.boxes, plain.boxes)
