@@ -35,4 +35,4 @@ def sketches_of(appearance: Appearance) -> Vectors:
 @inline
 def is_surely_beyond(sketches: Vectors, a: int, b: int, distance: float) -> bool:
     """Whether the cosine distance between two detections must be greater."""
-    return len(sketches) > 0 and 1 - dot(sketches[a], sketches[b]) > distance
+    return len(sketches) > 0 and 1 - float(dot(sketches[a], sketches[b])) > distance
