@@ -41,7 +41,7 @@ def moments_to_check(scene: Scene, reference: Reference) -> list[Moment]:
             Moment(first + 1, first + span, tuple(tracks.ids[worst].tolist()), float(by_track.sum()))
         )
         stakes[rows] = 0
-    return moments
+    return sorted(moments, key=lambda moment: -moment.boxes_at_stake)
 
 
 def _stakes(scene: Scene, reference: Reference) -> Floats:
