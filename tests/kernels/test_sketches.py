@@ -7,7 +7,7 @@ import vmtune
 from vmtune.arrays import FIXED_ONE, as_floats
 from vmtune.kernels import appearance
 from vmtune.kernels.appearance import Appearance
-from vmtune.kernels.sketches import sketches_of
+from vmtune.kernels.sketches import PLAIN_PASSES, sketches_of
 
 
 def widened(vectors, random):
@@ -36,7 +36,9 @@ def test_sketches_change_no_track(kind, max_cosine, monkeypatch):
     tracker = kind(max_cosine=max_cosine, gate=40)
     plain = tracker.track(scene)
     monkeypatch.setattr(appearance, "MOST_REMEMBERED", 0)
-    sketched = tracker.track(fresh := replace(scene))
-    assert (len(scene.sketches), len(fresh.sketches)) == (0, len(vectors))
+    fresh = replace(scene)
+    sizes = [len(fresh.sketcher.for_next_pass()) for _ in range(PLAIN_PASSES + 1)]
+    assert sizes == [0] * PLAIN_PASSES + [len(vectors)]
+    sketched = tracker.track(fresh)
     np.testing.assert_array_equal(sketched.identity, plain.identity)
     np.testing.assert_array_equal(sketched.boxes, plain.boxes)

@@ -17,17 +17,26 @@ from vmtune.kernels.compiler import KernelCache, KernelCompiler, PartCompiler
 PACKAGE = Path(__file__).parents[1]
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _part = partial(register_jitable, pipeline_class=PartCompiler, **OPTIONS)
-uncached_kernel = numba.njit(nogil=True, _nrt=True, pipeline_class=KernelCompiler, **OPTIONS)
+_whole = partial(numba.njit, nogil=True, _nrt=True, pipeline_class=KernelCompiler, **OPTIONS)
+uncached_kernel = _whole()
 """Only a kernel can call parts. A plain `njit` function would lack those that they call in turn."""
 
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
     """An entry point from Python: compiled on first use, kept on disk, and run without the GIL."""
-    compiled = uncached_kernel(function)
+    return _cached(uncached_kernel(function))
+
+
+def far_kernel[F: Callable[..., Any]](function: F) -> F:
+    """A `kernel` that only others call, by `kernels.apart`. An entry from Python would take seconds to compile."""
+    return _cached(_whole(no_cpython_wrapper=True)(function))
+
+
+def _cached(compiled: Any) -> Any:
     if folder := _code_folder():
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
-            compiled._cache = KernelCache(function)
+            compiled._cache = KernelCache(compiled.py_func)
         finally:
             numba.config.CACHE_DIR = users_folder
     return compiled

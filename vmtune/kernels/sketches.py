@@ -4,6 +4,9 @@ A sketch has an embedding's place along the scene's main directions, and then th
 of two sketches is never less than that of their embeddings.
 """
 
+from functools import cached_property
+from itertools import count
+
 import numpy as np
 
 from vmtune.arrays import Vectors, as_floats, blocks
@@ -14,18 +17,34 @@ WIDTH = 64
 SAMPLES = 2000
 MOST_SKETCHED = 2**19  # detections, which take 128 MB
 ROUNDING = 1e-4
+PLAIN_PASSES = 5
+NO_SKETCHES = np.empty((0, 0), np.float32)
+
+
+class Sketcher:
+    """A few passes over a scene, such as a baseline's, would not repay the time and memory of its sketches."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        self._appearance, self._passes = appearance, count()
+
+    def for_next_pass(self) -> Vectors:
+        return NO_SKETCHES if next(self._passes) < PLAIN_PASSES else self._sketches
+
+    @cached_property
+    def _sketches(self) -> Vectors:
+        return sketches_of(self._appearance)
 
 
 def sketches_of(appearance: Appearance) -> Vectors:
     """There are none where they would save little: for short embeddings, or where the memo has room for all."""
     vectors = appearance.vectors
-    count, dimensions = vectors.shape
-    if dimensions < 3 * WIDTH or count > MOST_SKETCHED or appearance.memo.shape[1] == count:
-        return np.empty((0, 0), np.float32)
-    sample = as_floats(vectors[:: count // SAMPLES + 1])
+    length, dimensions = vectors.shape
+    if dimensions < 3 * WIDTH or length > MOST_SKETCHED or appearance.memo.shape[1] == length:
+        return NO_SKETCHES
+    sample = as_floats(vectors[:: length // SAMPLES + 1])
     axes = np.linalg.eigh(sample.T @ sample)[1][:, 1 - WIDTH :].astype(np.float32)
-    sketches = np.empty((count, WIDTH), np.float32)
-    for rows in blocks(count):
+    sketches = np.empty((length, WIDTH), np.float32)
+    for rows in blocks(length):
         whole = as_floats(vectors[rows])
         main = sketches[rows, :-1] = whole @ axes
         sketches[rows, -1] = np.sqrt((np.vecdot(whole, whole) - np.vecdot(main, main)).clip(0) + ROUNDING)

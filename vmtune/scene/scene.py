@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats, Ints, Vectors
+from vmtune.arrays import Flags, Floats, Ints
 from vmtune.errors import InputError
 from vmtune.kernels.appearance import Appearance
-from vmtune.kernels.sketches import sketches_of
+from vmtune.kernels.sketches import Sketcher
 from vmtune.scene.answers import Answer, answers_on
 from vmtune.scene.boxes import Detections, Labels, flags_at
 
@@ -129,8 +129,8 @@ class Scene:
         return Appearance.of(self.detections.embeddings)
 
     @cached_property
-    def sketches(self) -> Vectors:
-        return sketches_of(self.appearance)
+    def sketcher(self) -> Sketcher:
+        return Sketcher(self.appearance)
 
     def require_labels(self) -> Labels:
         if self.labels is None:

@@ -3,7 +3,7 @@
 from functools import cache
 
 from vmtune.kernels.apart import address_of
-from vmtune.kernels.jit import kernel
+from vmtune.kernels.jit import far_kernel
 from vmtune.linking.hindsight.drawing import draw
 from vmtune.linking.hindsight.history import History, lags_for
 from vmtune.linking.hindsight.joining import rejoin
@@ -19,7 +19,7 @@ def compiled_hindsight() -> int:
     return address_of(look_back, State.empty(1, 0), history, fitted_networks().contiguous(), 0, False)
 
 
-@kernel
+@far_kernel
 def look_back(state: State, history: History, networks: Networks, first_row: int, is_over: bool) -> None:
     if not is_over:
         record(history, state, first_row)

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from vmtune.arrays import Floats, Ints, Record, Records
+from vmtune.kernels.sketches import NO_SKETCHES
 from vmtune.paging import is_paged, page_out
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers.core.live import Live, LiveTracker
@@ -42,7 +43,8 @@ class CompiledEngine:
     def track(self, scene: Scene) -> Tracks:
         detections, widest, memory = scene.detections, scene.detections.most_in_a_frame, self.memory
         vectors, memo = scene.appearance if memory.embeddings else (_NO_VECTORS, _NO_VECTORS)
-        sketches = scene.sketches if memory.embeddings and memory.detections > 1 else _NO_VECTORS
+        has_gallery = memory.embeddings and memory.detections > 1
+        sketches = scene.sketcher.for_next_pass() if has_gallery else NO_SKETCHES
         clip = self.filtered_clip(bare_clip(scene)._replace(vectors=vectors, memo=memo, sketches=sketches))
         if self.follows_camera and scene.camera_motion is not None:
             clip = clip._replace(camera=np.ascontiguousarray(scene.camera_motion, np.float64).ravel())

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from vmtune.arrays import NONE, Floats, Ints, Pixels, Records, Vectors
 from vmtune.errors import InputError, doubt
 from vmtune.kernels.jit import kernel
+from vmtune.kernels.sketches import NO_SKETCHES
 from vmtune.trackers.core.state import ClipArrays, Kernel, Memory, State
 
 SPARE_DETECTIONS = 4096
@@ -203,7 +204,7 @@ def _empty_clip(size: int, dimensions: int) -> ClipArrays:
         np.empty(size, np.int64),
         vectors,
         no_memo,
-        np.empty((0, 0), np.float32),
+        NO_SKETCHES,
         np.empty(0),
     )
 
