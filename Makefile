@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/vmtune demo
 
+# Idle threads of NumPy's would take time from the other worker.
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
 
 # It compares with Ultralytics, boxmot and others, which need PyTorch, in an environment of their own.
 test-libraries: .venv-libraries/installed

@@ -13,9 +13,17 @@ import vmtune
 from tests.helpers import SHARED, write_scene
 from vmtune.cache import cache_folder
 from vmtune.cli import main
+from vmtune.linking.warming import compiling_meanwhile
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 CLOSED = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def pytest_sessionstart(session):
+    """Each worker would otherwise compile the whole engine for itself."""
+    if session.config.getoption("numprocesses", None):
+        with compiling_meanwhile():
+            pass
 
 
 @pytest.fixture(autouse=True)
