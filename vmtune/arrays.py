@@ -21,6 +21,8 @@ type Four = tuple[float, float, float, float]
 
 FIXED_ONE = 2**15 - 1  # a unit vector's 1, where it is kept in 16 bits
 NONE = -1  # in place of an index
+NO_CLASSES, NO_VECTORS, NO_MOTION = np.empty(0, np.int64), np.empty((0, 0), np.float32), np.empty(0)
+"""What a kernel is given in place of an array that is not known."""
 
 
 def blocks(count: int, size: int = 2**14) -> list[slice]:

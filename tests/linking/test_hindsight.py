@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
+from vmtune.arrays import NO_CLASSES, NO_MOTION, NO_VECTORS
 from vmtune.kernels.jit import uncached_kernel
 from vmtune.linking.engine import Linker, Policy
-from vmtune.linking.frames import NO_CLASSES, NO_MOTION, NO_VECTORS, Frames
+from vmtune.linking.frames import Frames
 from vmtune.linking.hindsight import runs, sliding
 from vmtune.linking.network import fitted_networks
 from vmtune.quality import Reference

@@ -93,7 +93,7 @@ class Belief:
     def _census(self, boxes: Labels) -> Census:
         counts = {vote.question.frames[0]: vote.value for vote in self.verdicts.standing("count")}
         counts = {frame: count for frame, count in counts.items() if self.prior.draw_odds[frame]}
-        weights = boxes.weights * (boxes.roles == Role.SCORED)
+        weights = boxes.scored_weights
         expected = np.array([weights[boxes.rows_of(frame)].sum() for frame in counts])
         objects, shares = np.fromiter(counts.values(), float), 1 / self.prior.draw_odds[[*counts]]
         sums = (float(own @ shares) for own in (objects, expected, (expected - objects).clip(0)))

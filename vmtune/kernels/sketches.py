@@ -9,7 +9,7 @@ from itertools import count
 
 import numpy as np
 
-from vmtune.arrays import Vectors, as_floats, blocks
+from vmtune.arrays import NO_VECTORS, Vectors, as_floats, blocks
 from vmtune.kernels.appearance import Appearance, dot
 from vmtune.kernels.jit import inline
 
@@ -18,7 +18,6 @@ SAMPLES = 2000
 MOST_SKETCHED = 2**19  # detections, which take 128 MB
 ROUNDING = 1e-4
 PLAIN_PASSES = 5
-NO_SKETCHES = np.empty((0, 0), np.float32)
 
 
 class Sketcher:
@@ -28,7 +27,7 @@ class Sketcher:
         self._appearance, self._passes = appearance, count()
 
     def for_next_pass(self) -> Vectors:
-        return NO_SKETCHES if next(self._passes) < PLAIN_PASSES else self._sketches
+        return NO_VECTORS if next(self._passes) < PLAIN_PASSES else self._sketches
 
     @cached_property
     def _sketches(self) -> Vectors:
@@ -40,7 +39,7 @@ def sketches_of(appearance: Appearance) -> Vectors:
     vectors = appearance.vectors
     length, dimensions = vectors.shape
     if dimensions < 3 * WIDTH or length > MOST_SKETCHED or appearance.memo.shape[1] == length:
-        return NO_SKETCHES
+        return NO_VECTORS
     sample = as_floats(vectors[:: length // SAMPLES + 1])
     axes = np.linalg.eigh(sample.T @ sample)[1][:, 1 - WIDTH :].astype(np.float32)
     sketches = np.empty((length, WIDTH), np.float32)

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats, Ints, Vectors, as_floats
+from vmtune.arrays import NO_CLASSES, NO_MOTION, NO_VECTORS, Flags, Floats, Ints, Vectors, as_floats
 from vmtune.scene import Scene
 
 PART_ROWS = 2**12
-NO_CLASSES, NO_VECTORS, NO_MOTION = np.empty(0, np.int64), np.empty((0, 0), np.float32), np.empty(0)
 
 
 class Frames(NamedTuple):

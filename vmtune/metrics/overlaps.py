@@ -44,7 +44,7 @@ def find_overlaps(labels: Labels, tracks: Tracks, least_iou: float = 0.0) -> Ove
     truth = (labels.start, labels.boxes, labels.roles, float(labels.min_height))
     start, pairs, counted = _pair_boxes(truth, tracks.start, tracks.boxes, least_iou - EPS, widest)
     links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.ids))
-    label_side = side_of(labels, labels.weights * (labels.roles == SCORED))
+    label_side = side_of(labels, labels.scored_weights)
     return Overlaps(
         label_side, side_of(tracks, counted.astype(np.float64)), start, pairs, links, last_link, widest
     )

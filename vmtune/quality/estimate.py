@@ -12,7 +12,7 @@ from vmtune.metrics import Counts, IdentityCounts, Overlaps, find_overlaps
 from vmtune.metrics.overlaps import Side, side_of
 from vmtune.quality.level import Level
 from vmtune.quality.reference import Reference
-from vmtune.scene import Labels, Role, Scene, Tracks
+from vmtune.scene import Labels, Scene, Tracks
 
 LEAST_IOU = 0.3  # fainter overlaps are half of the work of est-HOTA in a crowd, and move it by 0.1 at most
 LENIENCIES = (1.0, 0.4, 2.5)  # each hypothesis multiplies the odds that boxes are real by one of these
@@ -56,9 +56,7 @@ class Estimator:
     @staticmethod
     def at(level: Level, reference: Reference, *, boxes_only: bool = True) -> Estimator:
         chances = reference.likeliest.weights
-        boxes = replace(
-            reference.likeliest, weights=level.kept * chances * (reference.likeliest.roles == Role.SCORED)
-        )
+        boxes = replace(reference.likeliest, weights=level.kept * reference.likeliest.scored_weights)
         hypotheses = [
             side_of(boxes, boxes.weights * odds / (1 + chances * (odds - 1))) for odds in LENIENCIES
         ]

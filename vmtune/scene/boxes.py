@@ -167,6 +167,11 @@ class Labels(Tracks):
             weights=np.ones(len(tracks)) if weights is None else weights,
         )
 
+    @property
+    def scored_weights(self) -> Floats:
+        """The weights, with 0 for the boxes that are not counted."""
+        return self.weights * (self.roles == Role.SCORED)
+
     @cached_property
     def stride(self) -> float:
         """The usual number of frames from one labelled frame to the next."""

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import BeforeValidator, Field
 
-from vmtune.arrays import NONE
+from vmtune.arrays import NO_CLASSES, NO_MOTION, NO_VECTORS, NONE
 from vmtune.errors import InputError, doubt, notice
 from vmtune.linking.calibration import Calibration
 from vmtune.linking.conventions import Conventions
 from vmtune.linking.engine import Linker, Policy, log_odds_of
-from vmtune.linking.frames import NO_CLASSES, NO_MOTION, NO_VECTORS, Frames, Linked
+from vmtune.linking.frames import Frames, Linked
 from vmtune.linking.hindsight.history import LONGEST_DELAY, History
 from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.state import State

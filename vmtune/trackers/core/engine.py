@@ -7,8 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints, Record, Records
-from vmtune.kernels.sketches import NO_SKETCHES
+from vmtune.arrays import NO_CLASSES, NO_MOTION, NO_VECTORS, Floats, Ints, Record, Records
 from vmtune.paging import is_paged, page_out
 from vmtune.scene import Scene, Tracks
 from vmtune.trackers.core.live import Live, LiveTracker
@@ -18,10 +17,6 @@ from vmtune.trackers.steps.bridging import BRIDGING
 Values = dict[str, Any]
 PAGED_ROWS = 2**15
 """Of a long clip's embeddings, so many are read before their memory is given back."""
-
-_NO_VECTORS = np.empty((0, 0), np.float32)
-_NO_CLASSES = np.empty(0, np.int64)
-_NO_MOTION = np.empty(0)
 
 
 class Engine(Protocol):
@@ -42,9 +37,9 @@ class CompiledEngine:
 
     def track(self, scene: Scene) -> Tracks:
         detections, widest, memory = scene.detections, scene.detections.most_in_a_frame, self.memory
-        vectors, memo = scene.appearance if memory.embeddings else (_NO_VECTORS, _NO_VECTORS)
+        vectors, memo = scene.appearance if memory.embeddings else (NO_VECTORS, NO_VECTORS)
         has_gallery = memory.embeddings and memory.detections > 1
-        sketches = scene.sketcher.for_next_pass() if has_gallery else NO_SKETCHES
+        sketches = scene.sketcher.for_next_pass() if has_gallery else NO_VECTORS
         clip = self.filtered_clip(bare_clip(scene)._replace(vectors=vectors, memo=memo, sketches=sketches))
         if self.follows_camera and scene.camera_motion is not None:
             clip = clip._replace(camera=np.ascontiguousarray(scene.camera_motion, np.float64).ravel())
@@ -91,8 +86,8 @@ def bare_clip(scene: Scene) -> ClipArrays:
 
 
 def plain_clip(start: Ints, boxes: Floats, scores: Floats, classes: Ints | None) -> ClipArrays:
-    classes = _NO_CLASSES if classes is None else classes
-    return ClipArrays(start, boxes, scores, classes, _NO_VECTORS, _NO_VECTORS, _NO_VECTORS, _NO_MOTION)
+    classes = NO_CLASSES if classes is None else classes
+    return ClipArrays(start, boxes, scores, classes, NO_VECTORS, NO_VECTORS, NO_VECTORS, NO_MOTION)
 
 
 def _shown_tracks(state: State, scene: Scene) -> Tracks:

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vmtune.arrays import NONE, Floats, Ints, Pixels, Records, Vectors
+from vmtune.arrays import NO_VECTORS, NONE, Floats, Ints, Pixels, Records, Vectors
 from vmtune.errors import InputError, doubt
 from vmtune.kernels.jit import kernel
-from vmtune.kernels.sketches import NO_SKETCHES
 from vmtune.trackers.core.state import ClipArrays, Kernel, Memory, State
 
 SPARE_DETECTIONS = 4096
@@ -204,7 +203,7 @@ def _empty_clip(size: int, dimensions: int) -> ClipArrays:
         np.empty(size, np.int64),
         vectors,
         no_memo,
-        NO_SKETCHES,
+        NO_VECTORS,
         np.empty(0),
     )
 
