@@ -96,6 +96,22 @@ def test_drift_is_named_and_other_footage_of_the_same_camera_is_not_drift(cli, t
     assert "gate has drifted since the earlier run: box height" in printed
 
 
+def test_one_cameras_conventions_stay_with_its_view_and_a_fleets_go_anywhere(tmp_path):
+    monday, tuesday = (vmtune.simulate(seed=seed, seconds=30, features=8) for seed in (0, 1))
+    same = replace(tuesday, labels=None)
+    other = replace(same, detections=replace(same.detections, boxes=same.detections.boxes / 2))
+    quick = {"trials": 3, "split": "none"}
+    one, fleet = vmtune.tune(monday, out=tmp_path / "one", **quick), vmtune.tune([monday, tuesday], **quick)
+    assert one.best.conventions.places
+    assert fleet.best.conventions
+    assert vmtune.tune(same, start=one, **quick).best.conventions == one.best.conventions
+    assert vmtune.tune(other, start=one, **quick).best.conventions is None
+    assert not vmtune.tune([same, other], start=one, **quick).best.learned_values()
+    insisted = vmtune.tune(other, start=one, baseline=tmp_path / "one/best.yaml", **quick)
+    assert insisted.best.conventions == one.best.conventions
+    assert vmtune.tune(other, start=fleet, **quick).best.conventions == fleet.best.conventions
+
+
 def test_a_start_that_has_seen_the_test_footage_cannot_beat_another_baseline(cli, refused, folder):
     cli("tune", folder, "--trials", 3, "--out", "first")
     assert "none of it is unseen" in refused(

@@ -12,6 +12,8 @@ from vmtune.scene.profile import Profile
 from vmtune.trackers import ByteTrack, DeepSort, Tracker
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.steps.settings import OFFLINE
+from vmtune.validation.drift import is_new_view
+from vmtune.validation.inputs import Input
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,15 @@ class TrackerChoice:
         return (DeepSort() if has_reid else ByteTrack()).fitted_to(profile)
 
     def for_scenes(
-        self, now: Conditions, profile: Profile, *, has_embeddings: bool
+        self, inputs: list[Input], now: Conditions, profile: Profile, *, has_embeddings: bool
     ) -> tuple[list[Tracker], Tracker | None]:
         """Return the trackers to search, with the baseline first, and the settings to search near."""
         options, start = self.options, self.start and _start_for(self.start, now, profile)
+        if start and start.learned_values() and is_new_view(options.earlier_inputs or [], inputs):
+            notice(
+                "the run to start from saw another view, so any calibration and conventions are left behind"
+            )
+            start = start.changed(**dict.fromkeys(start.learned))
         first = self.baseline or default_tracker()
         first = start if start and first is self.start else first.converted_to(now)
         trackers = (

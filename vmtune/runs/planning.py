@@ -111,8 +111,8 @@ def plan_run(
             raise InputError(next(iter(broken.values())))
         profile = Profile.pooled([scene.profile for scene in scenes])
         now = Conditions.pooled([scene.conditions for scene in scenes])
-        has_embeddings = _share_embeddings(scenes)
-        trackers, start = asked.for_scenes(now, profile, has_embeddings=has_embeddings)
+        inputs, has_embeddings = [scene.input for scene in scenes], _share_embeddings(scenes)
+        trackers, start = asked.for_scenes(inputs, now, profile, has_embeddings=has_embeddings)
         candidates = [tracker.fitted_to(profile) for tracker in trackers]
         videos = group_videos(scenes, options.groups)
         split, folds = _folds(videos, options, scorer)
@@ -142,7 +142,7 @@ def plan_run(
     options = options.for_trackers(candidates)
     header = RunHeader(
         settings=options.stored(trackers, start, scorer.goal),
-        inputs=[scene.input for scene in scenes],
+        inputs=inputs,
         provenance=Provenance.now(),
         functions=_function_digests(scorer.goal, baseline_counts),
     )

@@ -25,6 +25,11 @@ def find_drift(earlier: Sequence[Input], inputs: Sequence[Input]) -> list[Drift]
     return [_drift(before[scene.name], scene) for scene in inputs if scene.name in before]
 
 
+def is_new_view(earlier: Sequence[Input], inputs: Sequence[Input]) -> bool:
+    """Whether a run on one camera saw something else than these scenes show. What it learned there can harm here."""
+    return len(earlier) == 1 and any(_drift(earlier[0], scene).drifted for scene in inputs)
+
+
 def _drift(before: Input, now: Input) -> Drift:
     changes = {} if before.fps == now.fps else {"frame rate": (before.fps, now.fps)}
     if before.traits and now.traits:
