@@ -1,6 +1,6 @@
 """The gain of `adaptive` over the defaults, by weights that never saw the scene's video, or its domain.
 
-python -m studies.linking.table WEIGHTS video|domain|libraries|halves SCENES...
+python -m studies.linking.table WEIGHTS video|domain|delays|libraries|halves SCENES...
 
 WEIGHTS is a folder that keeps the weights, which are fitted where they are missing.
 """
@@ -17,7 +17,7 @@ from scipy.stats import sem
 import vmtune
 from studies.held_out import HeldOut, held_out_for
 from studies.linking.held_out import held_out_networks
-from studies.linking.scenes import DOMAINS, domain_of, halves_of, load_scenes, usual_tracks
+from studies.linking.scenes import DOMAINS, domain_of, halves_of, idf1, load_scenes, usual_tracks
 from studies.pool import quiet_pool
 from vmtune.arrays import Floats
 from vmtune.cli.display import show_table
@@ -30,7 +30,9 @@ from vmtune.targets.twins import TWINS
 from vmtune.trackers import TRACKERS
 from vmtune.trackers.adaptive import AdaptiveEngine
 
-DELAYS = (0.25, 1, 6)
+DELAYS = (0, 0.25, 1, 6)
+FITS = 3
+"""Among dancers, two fits differ by more than two delays do."""
 
 
 def figures(scene: Scene, tracks: Tracks) -> Floats:
@@ -53,20 +55,26 @@ def by_domain(scenes: list[Scene], gains: Floats) -> Iterator[tuple]:
         yield domain, len(own), *map(with_error, own.T), int((own[:, 0] < -2).sum())
 
 
-def gains(scenes: list[Scene], weights: list[Networks], *, with_delays: bool) -> None:
+def gains(scenes: list[Scene], weights: list[Networks]) -> None:
     usual = np.array([figures(scene, usual_tracks(scene)) for scene in scenes])
     rows = by_domain(scenes, [*map(adaptive, scenes, weights)] - usual)
     show_table(("online", "scenes", "IDF1", "HOTA", "MOTA", "lose over 2"), list(rows))
-    if with_delays:
-        delayed = [
-            [
-                *(adaptive(scene, networks, delay)[0] for delay in DELAYS),
-                figures(scene, offline_reference(scene, networks).tracks)[0],
-            ]
-            for scene, networks in zip(scenes, weights)
-        ]
-        rows = (row[:-1] for row in by_domain(scenes, delayed - usual[:, :1]))
-        show_table(("IDF1", "scenes", *(f"{delay} s" for delay in DELAYS), "label"), list(rows))
+
+
+def with_each_delay(scene: Scene, networks: Networks) -> Floats:
+    delayed = [adaptive(scene, networks, delay)[0] for delay in DELAYS]
+    offline = idf1(scene, offline_reference(scene, networks).tracks)
+    return np.append(delayed, offline) - idf1(scene, usual_tracks(scene))
+
+
+def delays(scenes: list[Scene], folder: Path) -> None:
+    fits = [held_out_networks(scenes, "video", folder, seed) for seed in range(FITS)]
+    with quiet_pool() as pool:
+        found = np.array([[*pool.map(with_each_delay, scenes, weights)] for weights in fits])
+    names, means = (*(f"{delay} s" for delay in DELAYS), "label"), found.mean(axis=0)
+    rows = by_domain(scenes, np.column_stack([means, means[:, -2] - means[:, 0]]))
+    show_table(("IDF1", "scenes", *names, "longest less none"), [row[:-1] for row in rows])
+    show_table(("fit", *names), [(seed, *own.mean(axis=0)) for seed, own in enumerate(found)])
 
 
 def libraries(scenes: list[Scene], weights: list[Networks]) -> None:
@@ -113,7 +121,9 @@ if __name__ == "__main__":
     folder, part, scenes = Path(sys.argv[1]), sys.argv[2], load_scenes(sys.argv[3:])
     weights = held_out_networks(scenes, "domain" if part == "domain" else "video", folder)
     if part in ("video", "domain"):
-        gains(scenes, weights, with_delays=part == "video")
+        gains(scenes, weights)
+    elif part == "delays":
+        delays(scenes, folder)
     elif part == "libraries":
         libraries(scenes, weights)
     else:
