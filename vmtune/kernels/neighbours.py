@@ -12,7 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from vmtune.arrays import NONE, Floats, Four, Ints
+from vmtune.arrays import NONE, Floats, Four, Indices, Ints
 from vmtune.kernels.geometry import area, box_at, core, corners, intersection, iou, touch
 from vmtune.kernels.jit import inline, inner, kernel, routine
 
@@ -52,14 +52,14 @@ def lay_out(sides: Sides, boxes: Floats) -> None:
 
 
 @inline
-def touching(sides: Sides, count: int, own: Four, near: Ints) -> int:
+def touching(sides: Sides, count: int, own: Four, near: Indices) -> int:
     """List in `near`, in order, those of the first `count` boxes that touch `own`. Returns their number."""
     found, coarse = 0, (_coarse(own[0]), _coarse(own[1]), _coarse(own[2]), _coarse(own[3]))
     for first in range(0, count, WORD):
         hits = _may_touch(sides.coarse, first, coarse, min(count - first, WORD))
         while hits:
-            index = near[found] = first + trailing_zeros(hits)
-            found += touch(own, placed(sides, index))
+            near[found] = first + trailing_zeros(hits)
+            found += touch(own, placed(sides, near[found]))
             hits &= hits - 1
     return found
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Flags, Floats, Ints, Record, Records
+from vmtune.arrays import NONE, Flags, Floats, Indices, Ints, Record, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
 from vmtune.kernels.geometry import EPS, area, box_at, core, corners, intersection, iou
 from vmtune.kernels.jit import inline, inner, kernel, routine
@@ -12,7 +12,7 @@ from vmtune.kernels.neighbours import Sides, empty_sides, lay_out, placed, touch
 from vmtune.metrics.matching import MATCH, break_preprocessing_tie
 from vmtune.scene import Labels, Role, Tracks
 
-PAIR = np.dtype([("label", "i4"), ("track", "i4"), ("link", "i4"), ("iou", "f8")], align=True)
+PAIR = np.dtype([("label", "u4"), ("track", "u4"), ("link", "u4"), ("iou", "f8")], align=True)
 LINK = np.dtype([("label", "i4"), ("track", "i4"), ("next", "i4"), ("successor", "i4")])
 SCORED, DISTRACTOR, REGION = int(Role.SCORED), int(Role.DISTRACTOR), int(Role.REGION)
 
@@ -62,7 +62,7 @@ def _pair_boxes(
     label_start, _, roles, _ = truth
     pair_start, counted = np.zeros(len(start), np.int64), np.ones(len(boxes), np.bool_)
     pairs, count = np.empty((2 if least > 0 else 6) * len(boxes) + widest**2, PAIR), 0
-    edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest, np.int64)
+    edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest, np.uint32)
     sides = empty_sides(widest)
     for frame in range(len(start) - 1):
         if count + widest**2 > len(pairs):
@@ -95,7 +95,7 @@ def _pair_frame(
     pairs: Records,
     counted: Flags,
     sides: Sides,
-    near: Ints,
+    near: Indices,
 ) -> tuple[int, bool]:
     """List one frame's pairs. A track that counts only if it is matched is left uncounted for now."""
     _, label_boxes, roles, min_height = truth

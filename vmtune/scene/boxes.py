@@ -167,7 +167,7 @@ class Labels(Tracks):
             weights=np.ones(len(tracks)) if weights is None else weights,
         )
 
-    @property
+    @cached_property
     def scored_weights(self) -> Floats:
         """The weights, with 0 for the boxes that are not counted."""
         return self.weights * (self.roles == Role.SCORED)
