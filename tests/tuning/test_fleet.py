@@ -8,6 +8,7 @@ import vmtune
 from tests.helpers import write_scene
 from vmtune.runs.folder import folder_name
 from vmtune.search import scoring
+from vmtune.search.spill import DiskSpill
 
 QUICK = {"tracker": "sort", "trials": 33}
 
@@ -60,7 +61,24 @@ def test_a_broken_scene_does_not_cost_the_others_their_results(fleet, fault):
 def test_scenes_that_wait_on_disk_give_the_same_result(cameras, monkeypatch):
     in_memory = vmtune.tune(cameras[3:6], trials=20, split="holdout")
     monkeypatch.setattr(scoring, "RESIDENT_SCENES", 1)
+    monkeypatch.setattr(scoring, "SPARE_BYTES", 0)
     assert vmtune.tune(cameras[3:6], trials=20, split="holdout") == in_memory
+
+
+@pytest.mark.parametrize(("tracker", "is_spilled"), [("adaptive", False), ("deepsort", True)])
+def test_small_scenes_all_stay_in_memory_unless_the_tracker_keeps_memos(
+    cameras, monkeypatch, tracker, is_spilled
+):
+    put, places = DiskSpill.put, set()
+
+    def watched(spill, value, *, resident):
+        places.add(resident)
+        return put(spill, value, resident=resident)
+
+    monkeypatch.setattr(DiskSpill, "put", watched)
+    monkeypatch.setattr(scoring, "RESIDENT_SCENES", 1)
+    vmtune.tune(cameras[3:6], tracker=tracker, trials=2, split="none")
+    assert (False in places) == is_spilled
 
 
 @pytest.mark.parametrize("name", ["..", "a/b", "best.yaml", "NUL", ""])

@@ -39,6 +39,11 @@ class TrackerChoice:
             raise InputError(f"{chosen.target} has no offline steps to export: leave out --offline")
         return TrackerChoice(options, chosen, start)
 
+    @property
+    def has_memos(self) -> bool:
+        """Whether some tracker may remember the distances between embeddings."""
+        return self.options.tracker == AUTO or bool(self.baseline and self.baseline.needs_embeddings)
+
     def prepared(self, scene: Scene) -> Scene:
         """Only libraries' trackers need anything more from the footage."""
         if self.baseline and self.baseline.target:

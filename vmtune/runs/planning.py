@@ -99,7 +99,7 @@ def plan_run(
     goal = options.goal(labelled=not unlabelled)
     if not any(own.needs_events and own.needs_labels for own in goal.reported):  # stretches would cut tallies
         sources = [with_usual_budget(own) if index in names else own for index, own in enumerate(sources)]
-    scorer = Scorer(sources, goal, workers, events, references, asked.prepared)
+    scorer = Scorer(sources, goal, workers, events, references, asked.prepared, has_memos=asked.has_memos)
     if options.scheduler:
         on_disk = [own for index, own in enumerate(sources) if index in names and isinstance(own, SceneFiles)]
         read_footage_on(workers, on_disk, labels=scorer.needs_labels)

@@ -1,12 +1,15 @@
 """What still limits each camera of a run."""
 
 from contextlib import suppress
+from functools import partial
 
 from vmtune.errors import InputError
 from vmtune.objectives.goal import Trial
+from vmtune.objectives.measure import EstimatedLabels
 from vmtune.quality.assessment import estimated_diagnosis
 from vmtune.quality.limits import Limit, diagnose_tracks
 from vmtune.runs.planning import Plan
+from vmtune.scene import Scene
 from vmtune.scene.checks import doubts_about, lack_of_overlap
 from vmtune.trackers import Tracker, TrackerFailure
 
@@ -35,13 +38,20 @@ def refuse_hopeless(plan: Plan, trials: list[Trial]) -> None:
 
 def limits_of(plan: Plan, tracker: Tracker) -> dict[str, list[Limit]]:
     """It goes by the labels or the reference that the run has used, and so skips a scene that has neither."""
-    limits = {}
-    for name, (first, *_) in plan.clips.items():
-        scene, reference = plan.scorer.cut(first).opening(MOST_BOXES), plan.scorer.reference(first)
-        with suppress(TrackerFailure):
-            if plan.scorer.needs_labels and scene.labels is not None:
-                limits[name] = diagnose_tracks(scene, scene.labels, tracker.track(scene)).limits
-            elif reference:
-                known = reference.opening(scene.length)
-                limits[name] = estimated_diagnosis(scene, known, tracker.track(scene)).limits
-    return limits
+    scorer, task = plan.scorer, partial(_limits_on, plan.scorer.needs_labels)
+    futures = [scorer.examine(task, first, tracker) for first, *_ in plan.clips.values()]
+    return {name: own for name, own in zip(plan.clips, scorer.workers.gather(futures)) if own is not None}
+
+
+def _limits_on(
+    by_labels: bool, tracker: Tracker, clip: Scene, estimated: EstimatedLabels | None
+) -> list[Limit] | None:
+    scene = clip.opening(MOST_BOXES)
+    with suppress(TrackerFailure):
+        if by_labels and scene.labels is not None:
+            return diagnose_tracks(scene, scene.labels, tracker.track(scene)).limits
+        if estimated:
+            return estimated_diagnosis(
+                scene, estimated.reference.opening(scene.length), tracker.track(scene)
+            ).limits
+    return None

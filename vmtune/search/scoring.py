@@ -27,6 +27,8 @@ from vmtune.search.workers import Task, Workers
 from vmtune.trackers import Tracker
 
 RESIDENT_SCENES = 6
+SPARE_BYTES, BOX_BYTES = 2**28, 256
+"""Further scenes stay in memory while they fit. One that waits on disk is linked anew for each batch of trials."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,14 @@ class Scorer:
         events: EventFiles,
         references: dict[Clip, Any] | None = None,
         prepared: Callable[[Scene], Scene] = lambda scene: scene,
+        *,
+        has_memos: bool = True,
     ) -> None:
-        """`prepared` adds to a scene what the run's trackers need from its footage."""
+        """`prepared` adds to a scene what the run's trackers need from its footage.
+
+        Trackers that compare embeddings keep memos, which can take far more memory than the scene.
+        """
+        self._spare_bytes = 0 if has_memos else SPARE_BYTES
         self._with_extras = prepared
         self.sources, self.goal, self.workers, self.events = sources, goal, workers, events
         self.references = {} if references is None else references
@@ -72,9 +80,12 @@ class Scorer:
         with self._loading:
             if index not in self._scenes:
                 source, load_it = self.sources[index], partial(self._load, self.sources[index])
-                resident = self._is_resident(index)
+                if self._has_room_for(scene := load_it()):
+                    self._resident.add(index)
+                resident = index in self._resident
                 is_held = isinstance(source, Scene) and not resident  # the caller has it in memory anyway
-                self._scenes[index] = load_it if is_held else self._spill.put(load_it(), resident=resident)
+                self._scenes[index] = load_it if is_held else self._spill.put(scene, resident=resident)
+                return scene
             return self._scenes[index]()
 
     def cut(self, clip: Clip, *, every_frame: bool = False) -> Scene:
@@ -155,6 +166,10 @@ class Scorer:
         """Score now, with a failure counting as no tracks."""
         return self.submit(clips, trackers, measures, failure_as_empty=True).result()
 
+    def examine(self, task: Task, clip: Clip, tracker: Tracker) -> Future[Any]:
+        """Start a task on a tracker, the clip, and its estimated labels if a measure has built them."""
+        return self.workers.submit(task, tracker, self._clip(clip), self.references.get(clip))
+
     def digests(self, clip: Clip, trackers: list[Tracker]) -> list[bytes | None]:
         return self._spread(tasks.track_and_digest, trackers, {clip: (self._clip(clip),)}).result()[clip]
 
@@ -180,9 +195,14 @@ class Scorer:
             return scene
         return self.events.found_for(source).attach(scene, with_truth=self.needs_labels)
 
+    def _has_room_for(self, scene: Scene) -> bool:
+        vectors = scene.detections.embeddings
+        self._spare_bytes -= BOX_BYTES * len(scene.detections) + (0 if vectors is None else vectors.nbytes)
+        return len(self._resident) < RESIDENT_SCENES or self._spare_bytes >= 0
+
     def _is_resident(self, index: int) -> bool:
-        if len(self._resident) < RESIDENT_SCENES:
-            self._resident.add(index)
+        if index not in self._scenes:
+            self.scene(index)
         return index in self._resident
 
     def _clip(self, clip: Clip, *, every_frame: bool = False) -> Any:

@@ -1,6 +1,7 @@
 """What a scene's detections say about its footage: for telling videos apart, stratifying and drift."""
 
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from vmtune.scene import Detections, Scene
 from vmtune.scene.boxes import centres
 
 PERIODS = 5
-MOTION_SAMPLES = 40
+MOTION_SAMPLES, MOTION_BOXES = 40, 32
+"""The frames of a period, and the boxes of each. All of a crowd's boxes would cost its square."""
 SIGNATURE_BINS = (16, 12)
 
 Traits = dict[str, list[float]]
@@ -62,7 +64,9 @@ def _common_motion(detections: Detections, fps: float) -> float:
     for frame in range(0, last, max(1, last // MOTION_SAMPLES)):
         before, after = (detections.boxes[detections.rows_of(at)] for at in (frame, frame + lag))
         if len(before) and len(after):
+            before = before[:: len(before) // MOTION_BOXES + 1]
             steps = centres(after)[None] - centres(before)[:, None]
             nearest = steps[np.arange(len(before)), np.abs(steps).sum(axis=2).argmin(axis=1)]
-            speeds.append(np.hypot(*np.median(nearest, axis=0)) / max(np.median(before[:, 3]), 1))
+            across, down, height = map(median, [*nearest.T.tolist(), before[:, 3].tolist()])
+            speeds.append(np.hypot(across, down) / max(height, 1))
     return float(np.median(speeds)) * fps / lag if speeds else 0.0
