@@ -22,10 +22,11 @@ def cores(scenes: Scenes) -> None:
         (scenes.dense, {"tracker": "bytetrack"}),
         (scenes.dense, {"objective": "est-idf1"}),
         (scenes.square(HOUR // 10), {"objective": "est-idf1"}),
+        (scenes.real, {"objective": "est-idf1"}),
     ]
     rows = []
     for path, options in runs:
-        tune = partial(vmtune.tune, vmtune.load_scene(path), **options)
+        tune = partial(vmtune.tune, [*map(vmtune.load_scene, find_scenes([path]))], **options)
         one, two = interleaved(3, partial(tune, jobs=1), partial(tune, jobs=2))
         rows.append((path.name, *options.values(), one, two, one / two))
     show_table(("five folds", "", "one core, s", "two cores, s", "ratio"), rows)

@@ -6,6 +6,7 @@ import pytest
 
 import vmtune
 from tests.helpers import write_scene
+from vmtune.linking.engine import Linker
 from vmtune.runs.folder import folder_name
 from vmtune.search import scoring
 from vmtune.search.spill import DiskSpill
@@ -79,6 +80,21 @@ def test_small_scenes_all_stay_in_memory_unless_the_tracker_keeps_memos(
     monkeypatch.setattr(scoring, "RESIDENT_SCENES", 1)
     vmtune.tune(cameras[3:6], tracker=tracker, trials=2, split="none")
     assert (False in places) == is_spilled
+
+
+def test_more_trials_of_adaptive_cost_a_labelled_fleet_no_more_passes(cameras, monkeypatch):
+    link_clip, passes = Linker.link_clip, []
+
+    def counted(linker, *arguments, **options):
+        passes[-1] += 1
+        return link_clip(linker, *arguments, **options)
+
+    monkeypatch.setattr(Linker, "link_clip", counted)
+    for trials in (18, 66):
+        passes.append(0)
+        vmtune.tune([*map(replace, cameras[:5])], trials=trials, jobs=1)
+    # Each camera has the baseline, one pass to learn from, and one for each of its four folds, its test and the whole.
+    assert passes[0] == passes[1] <= 5 * 8
 
 
 @pytest.mark.parametrize("name", ["..", "a/b", "best.yaml", "NUL", ""])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -40,12 +41,19 @@ class _Examples(NamedTuple):
     objects: Floats
 
 
+_FOUND: WeakKeyDictionary[Scene, tuple[Networks, Policy, _Examples]] = WeakKeyDictionary()
+"""For each scene that is still in use, since most folds of a fleet learn from it."""
+
+
 def learn_conventions(scenes: Iterable[Scene], networks: Networks, policy: Policy) -> Conventions | None:
     """Places are learned only where all the scenes are clips of one camera."""
     parts, images = [], set()
     for scene in scenes:
         if scene.labels is not None and len(scene.labels) and len(scene.detections):
-            parts.append(_examples(scene, networks, policy))
+            known = _FOUND.get(scene)
+            if not (known and known[0] is networks and known[1] == policy):
+                known = _FOUND[scene] = networks, policy, _examples(scene, networks, policy)
+            parts.append(known[2])
             images.add((scene.name, scene.size))
     if not any(len(part.shifts) for part in parts):
         return None

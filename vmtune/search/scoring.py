@@ -27,7 +27,7 @@ from vmtune.search.workers import Task, Workers
 from vmtune.trackers import Tracker
 
 RESIDENT_SCENES = 6
-SPARE_BYTES, BOX_BYTES = 2**28, 256
+SPARE_BYTES, BOX_BYTES = 2**28, 512
 """Further scenes stay in memory while they fit. One that waits on disk is linked anew for each batch of trials."""
 
 

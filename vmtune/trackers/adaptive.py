@@ -47,7 +47,9 @@ SAME_RATE = 0.2
 CALIBRATION_BOXES = 100_000
 """The running means remember far fewer, so more would add nothing."""
 _PASSES: WeakKeyDictionary[Scene, list[tuple[Networks, tuple[Any, ...], Linked]]] = WeakKeyDictionary()
-"""The last two passes over each scene that is still in use."""
+"""The last passes over each scene that is still in use."""
+KEPT_PASSES, KEPT_BOXES = 8, 1_000_000
+"""A fleet's folds take turns on a scene, each with its own conventions. A long scene keeps fewer, but at least two."""
 
 
 def _finite(delay: Any) -> Any:
@@ -159,7 +161,8 @@ class AdaptiveEngine:
             if networks is self.networks and own_key == key:
                 return linked
         linked = self._linker(scene.fps, policy).link_clip(Frames.of(scene).forwards())
-        _PASSES[scene] = [*passes[-1:], (self.networks, key, linked)]
+        kept = np.clip(KEPT_BOXES // (1 + len(linked.ids)), 2, KEPT_PASSES)
+        _PASSES[scene] = [*passes, (self.networks, key, linked)][-kept:]
         return linked
 
 
