@@ -20,8 +20,6 @@ from vmtune.quality.samples import Samples, sample_tracks
 from vmtune.scene import Detections, Scene, Tracks
 
 SAMPLES = 12
-PROBES = 6
-"""On real footage they find 98% of the duplicates that all the distances would."""
 LEAST_SHARE = 0.1
 GOLDEN = 0.618
 TILE = 64
@@ -154,10 +152,10 @@ def _pairs_to_test(samples: Samples, vectors: Vectors, is_real: Flags, c: SqeCon
 def _probes(samples: Samples, vectors: Vectors, tracks: Ints) -> tuple[Vectors, Vectors]:
     """For each tile of tracks, their samples in order as columns, and shuffled by the golden ratio as rows."""
     tiled = np.resize(tracks, (-(-len(tracks) // TILE), 1, TILE))
-    first, count, probe = samples.start[tiled], np.diff(samples.start)[tiled], np.arange(PROBES)[:, None]
+    first, count, probe = samples.start[tiled], np.diff(samples.start)[tiled], np.arange(SAMPLES)[:, None]
     ordered, shuffled = (
         as_floats(vectors.take(samples.rows[first + places], axis=0))
-        for places in (probe * count // PROBES, (probe * GOLDEN % 1 * count).astype(np.int64))
+        for places in (probe % count, (probe * GOLDEN % 1 * count).astype(np.int64))
     )
     return ordered.swapaxes(2, 3), shuffled
 
