@@ -9,7 +9,7 @@ import numpy as np
 from vmtune.arrays import NONE, Record, Records
 from vmtune.kernels.jit import inline, inner
 
-EDGE = np.dtype([("row", "u4"), ("column", "u4"), ("gain", "f8"), ("chosen", "?")], align=True)
+EDGE = np.dtype([("row", "i4"), ("column", "i4"), ("gain", "f8"), ("chosen", "?")], align=True)
 COLUMN = np.dtype(
     [
         ("price", "f8"),  # its dual variable
