@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vmtune.arrays import NO_VECTORS, NONE, Floats, Ints, Pixels, Records, Vectors
+from vmtune.arrays import NO_MOTION, NO_VECTORS, NONE, Floats, Ints, Pixels, Records, Vectors
 from vmtune.errors import InputError, doubt
 from vmtune.kernels.jit import kernel
 from vmtune.trackers.core.state import ClipArrays, Kernel, Memory, State
@@ -204,7 +204,7 @@ def _empty_clip(size: int, dimensions: int) -> ClipArrays:
         vectors,
         no_memo,
         NO_VECTORS,
-        np.empty(0),
+        NO_MOTION,
     )
 
 
