@@ -193,7 +193,8 @@ def relabelled(scene):
 
 
 def test_the_conventions_of_labels_carry_to_other_footage(square):
-    taught, later = Adaptive().taught_by([relabelled(square)]), relabelled(simulate(seed=6, people=20))
+    taught = Adaptive().taught_by([Adaptive().lesson_from(relabelled(square))])
+    later = relabelled(simulate(seed=6, people=20))
     assert taught.conventions.shift[2] == pytest.approx(np.log(4 / 3), abs=0.06)
     assert idf1(later, taught) > idf1(later, Adaptive()) + 8
     live, found = taught.live(fps=later.fps), later.detections

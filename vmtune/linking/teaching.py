@@ -1,8 +1,7 @@
 """Learning a camera's conventions from its labels."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -41,24 +40,26 @@ class _Examples(NamedTuple):
     objects: Floats
 
 
-_FOUND: WeakKeyDictionary[Scene, tuple[Networks, Policy, _Examples]] = WeakKeyDictionary()
-"""For each scene that is still in use, since most folds of a fleet learn from it."""
+class Lesson(NamedTuple):
+    """What one clip's labels show. It is worth keeping, since most folds of a fleet learn from it."""
+
+    camera: str
+    image: tuple[int, int] | None
+    examples: _Examples
+
+    @staticmethod
+    def of(scene: Scene, networks: Networks, policy: Policy) -> Lesson | None:
+        if scene.labels is None or not len(scene.labels) or not len(scene.detections):
+            return None
+        return Lesson(scene.name, scene.size, _examples(scene, networks, policy))
 
 
-def learn_conventions(scenes: Iterable[Scene], networks: Networks, policy: Policy) -> Conventions | None:
-    """Places are learned only where all the scenes are clips of one camera."""
-    parts, images = [], set()
-    for scene in scenes:
-        if scene.labels is not None and len(scene.labels) and len(scene.detections):
-            known = _FOUND.get(scene)
-            if not (known and known[0] is networks and known[1] == policy):
-                known = _FOUND[scene] = networks, policy, _examples(scene, networks, policy)
-            parts.append(known[2])
-            images.add((scene.name, scene.size))
-    if not any(len(part.shifts) for part in parts):
+def learn_conventions(lessons: Sequence[Lesson]) -> Conventions | None:
+    """Places are learned only where all the lessons are of one camera."""
+    if not any(len(lesson.examples.shifts) for lesson in lessons):
         return None
-    found = _Examples(*map(np.concatenate, zip(*parts)))
-    image = images.pop()[1] if len(images) == 1 else None
+    found = _Examples(*map(np.concatenate, zip(*(lesson.examples for lesson in lessons))))
+    image = lessons[0].image if len({(own.camera, own.image) for own in lessons}) == 1 else None
     inputs = [np.ones((len(found.odds), 1)), found.traits / UNITS]
     if image:
         inputs.append(_near_points(found.centres / image) / PLACE_UNIT)
@@ -119,9 +120,11 @@ def _near_points(places: Floats) -> Floats:
 def _logistic(inputs: Floats, found: _Examples) -> Floats:
     """Newton's method for a ridge logistic regression that starts from the network's odds."""
     weights, prior = np.zeros(inputs.shape[1]), PRIOR_SECONDS * np.eye(inputs.shape[1])
+    inputs, scaled = np.asfortranarray(inputs), np.empty(inputs.T.shape)  # several times quicker by columns
     for _ in range(10):
         chance = (1 + np.tanh((found.odds + inputs @ weights) / 2)) / 2
-        curvature = (inputs.T * found.seconds * np.maximum(chance * (1 - chance), 0.05)) @ inputs + prior
+        np.multiply(inputs.T, np.sqrt(found.seconds * np.maximum(chance * (1 - chance), 0.05)), out=scaled)
+        curvature = scaled @ scaled.T + prior
         weights += np.linalg.solve(
             curvature, inputs.T @ (found.seconds * (found.counts - chance)) - prior @ weights
         )

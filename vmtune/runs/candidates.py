@@ -71,12 +71,7 @@ class TrackerChoice:
         self, inputs: list[Input], now: Conditions, profile: Profile, *, has_embeddings: bool
     ) -> tuple[list[Tracker], Tracker | None]:
         """Return the trackers to search, with the baseline first, and the settings to search near."""
-        options, start = self.options, self.start and _start_for(self.start, now, profile)
-        if start and start.learned_values() and is_new_view(options.earlier_inputs or [], inputs):
-            notice(
-                "the run to start from saw another view, so any calibration and conventions are left behind"
-            )
-            start = start.changed(**dict.fromkeys(start.learned))
+        options, start = self.options, self.start and self._start_for(self.start, inputs, now, profile)
         first = self.baseline or default_tracker()
         first = start if start and first is self.start else first.converted_to(now)
         trackers = (
@@ -88,17 +83,22 @@ class TrackerChoice:
             trackers = [_with_offline_steps(tracker, has_embeddings=has_embeddings) for tracker in trackers]
         return options.limits.applied_to(trackers), start
 
-
-def _start_for(start: Tracker, now: Conditions, profile: Profile) -> Tracker:
-    """Thresholds from another score scale are no place to start, but the other settings still are."""
-    if start.tuned_for and start.score_settings() and start.tuned_for.score_conflict(now):
-        notice(
-            "the run to start from was tuned on another score scale, so its score thresholds are left behind"
-        )
-        defaults = type(start)().fitted_to(profile)
-        reset = {name: getattr(defaults, name) for name in start.score_settings()}
-        start = start.changed(**reset, tuned_for=start.tuned_for.model_copy(update={"scores": ()}))
-    return start.converted_to(now)
+    def _start_for(self, start: Tracker, inputs: list[Input], now: Conditions, profile: Profile) -> Tracker:
+        """Leave behind what belongs to another score scale or view. The other settings are still a place to start."""
+        if start.tuned_for and start.score_settings() and start.tuned_for.score_conflict(now):
+            notice(
+                "the run to start from was tuned on another score scale, so its score thresholds are left behind"
+            )
+            defaults = type(start)().fitted_to(profile)
+            reset = {name: getattr(defaults, name) for name in start.score_settings()}
+            start = start.changed(**reset, tuned_for=start.tuned_for.model_copy(update={"scores": ()}))
+        start = start.converted_to(now)
+        if start.learned_values() and is_new_view(self.options.earlier_inputs or [], inputs):
+            notice(
+                "the run to start from saw another view, so any calibration and conventions are left behind"
+            )
+            start = start.changed(**dict.fromkeys(start.learned))
+        return start
 
 
 def _with_offline_steps(tracker: Tracker, *, has_embeddings: bool) -> Tracker:

@@ -38,9 +38,9 @@ def refuse_hopeless(plan: Plan, trials: list[Trial]) -> None:
 
 def limits_of(plan: Plan, tracker: Tracker) -> dict[str, list[Limit]]:
     """It goes by the labels or the reference that the run has used, and so skips a scene that has neither."""
-    scorer, task = plan.scorer, partial(_limits_on, plan.scorer.needs_labels)
-    futures = [scorer.examine(task, first, tracker) for first, *_ in plan.clips.values()]
-    return {name: own for name, own in zip(plan.clips, scorer.workers.gather(futures)) if own is not None}
+    firsts = {name: first for name, (first, *_) in plan.clips.items()}
+    found = plan.scorer.examine(partial(_limits_on, plan.scorer.needs_labels), firsts.values(), tracker)
+    return {name: own for name, clip in firsts.items() if (own := found[clip]) is not None}
 
 
 def _limits_on(

@@ -1,31 +1,26 @@
 """A search for each fold and tracker, and one on everything, which is the run's Optuna study."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 from typing import Protocol
 
 from vmtune.errors import notice
 from vmtune.footage.store import key_of
-from vmtune.objectives.estimated import EstimatedMeasure
-from vmtune.objectives.goal import Trial, total
-from vmtune.objectives.labelled import LabelledMeasure
+from vmtune.objectives.goal import Trial
 from vmtune.runs.folder import JOURNAL, SCORE_LOG
+from vmtune.runs.objectives import objectives_of
 from vmtune.runs.planning import Plan
 from vmtune.runs.remedies import refuse_hopeless
 from vmtune.runs.workload import workload_of
-from vmtune.scene.profile import Profile
-from vmtune.search.clips import Clip
 from vmtune.search.deadline import Deadline
 from vmtune.search.idle_changes import without_idle_changes
 from vmtune.search.loop import Searcher, run_searches
-from vmtune.search.objective import Objective
 from vmtune.search.pacing import Pace
 from vmtune.search.recording import Journal, StoredStudy, frozen_trials, open_storage
 from vmtune.search.samplers import ROBUST, copy_of
 from vmtune.search.score_log import ScoreLog
-from vmtune.search.space import Space, profile_for
-from vmtune.trackers import Tracker
+from vmtune.search.space import Space
 from vmtune.validation.cross_validation import CrossValidation
 
 
@@ -43,7 +38,7 @@ def search(
     options, folder = plan.options, plan.options.out
     parts = plan.parts
     searchers: list[list[Searcher]] = [[] for _ in parts]
-    for part, objectives in enumerate(_objectives(plan, parts)):
+    for part, objectives in enumerate(objectives_of(plan)):
         for place, objective in enumerate(objectives):
             # The user's own sampler makes the run's study, as it would in Optuna.
             sampler = options.sampler if (part, place) == (len(plan.folds), 0) else copy_of(options.sampler)
@@ -132,45 +127,3 @@ def stored_study(plan: Plan) -> StoredStudy:
     run = plan.header.model_dump(mode="json", exclude={"provenance": {"command", "directory"}})
     run_id = key_of(run, str(folder.absolute())) if folder else None
     return StoredStudy(open_storage(options.storage), name, len(plan.scorer.goal.objectives), run_id)
-
-
-def _objectives(plan: Plan, parts: Sequence[Sequence[Clip]]) -> Iterator[list[Objective]]:
-    scorer = plan.scorer
-    every = _as_searched(plan, chain(*parts))
-    batch = scorer.submit(every, [plan.baseline], scorer.goal.searched, failure_as_empty=True)
-    profiles = {scene.whole: scene.profile for scene in plan.scenes}
-    frames = sum(map(scorer.busy_frames, profiles))
-    for clip in {*chain(*parts)} - profiles.keys():  # even the ranges come from the training part alone
-        profiles[clip] = profile_for(
-            plan.candidates[0], clip._replace(warmup_frames=0).cut_from(scorer.scene(clip.scene))
-        )
-    to_beat = batch.result()
-    for clips in parts:
-        profile = Profile.pooled([profiles[clip] for clip in clips])
-        searched = _as_searched(plan, clips)
-        counts = total(to_beat[clip][0] for clip in searched)
-        spaces = (_space(plan, candidate, profile, clips) for candidate in plan.candidates)
-        yield [Objective.on_clips(scorer, searched, space, counts, frames) for space in spaces]
-
-
-def _as_searched(plan: Plan, clips: Iterable[Clip]) -> list[Clip]:
-    """Searches use all the footage of a scene that is partly labelled. Their picks are tested on the labels alone."""
-    goal = plan.scorer.goal
-    is_completed = goal.is_in_points and goal.objective.needs_labels
-    partial = {scene.whole.scene for scene in plan.scenes if is_completed and scene.is_partly_labelled}
-    return [clip._replace(is_completed=clip.scene in partial) for clip in clips]
-
-
-def _space(plan: Plan, candidate: Tracker, profile: Profile, clips: Sequence[Clip]) -> Space:
-    space, measure = Space.around(candidate, profile, plan.options.limits), plan.scorer.goal.objective
-    if isinstance(measure, LabelledMeasure):
-        space = space.taught_by(map(plan.scorer.scored, clips))
-    elif isinstance(measure, EstimatedMeasure) and "conventions" in candidate.learned:
-        answered = {own.whole.scene for own in plan.scenes if "answers" in own.input.hashes}
-        scenes = (plan.scorer.answered(clip) for clip in clips if clip.scene in answered)
-        space = space.taught_by(scenes) if answered else space
-    start = plan.header.settings.start or plan.options.borrowed
-    if start and type(start) is type(candidate):
-        space = space.starting_from(start, profile)
-    space = space.judged_by(measure)
-    return space.measured_by(profile) if plan.options.sampler == ROBUST else space

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vmtune.scene.boxes import Boxes, centres
-from vmtune.scene.overlap import boxes_in, ious, thinned
+from vmtune.scene.overlap import ious, stacked, thinned
 
 RATES = (5, 6, 10, 12, 12.5, 15, 20, 24, 25, 30, 50, 60)
 SCALES = (1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 2, 2, 3, 4)
@@ -21,11 +21,11 @@ def fit_of(
     frames = seen.filled_frames
     at = np.round(first + pace * frames).astype(np.int64)
     frames, at = frames[at < labels.length], at[at < labels.length]
-    overlaps = [
-        ious(boxes_in(labels, at[row]), boxes_in(seen, frames[row]) / np.resize(scale, 4)).max(axis=1)
-        for row in thinned(np.flatnonzero(np.diff(labels.start)[at]))
-    ]
-    return float(np.concatenate(overlaps).mean()) if len(overlaps) >= least else np.nan
+    chosen = thinned(np.flatnonzero(np.diff(labels.start)[at]))
+    if len(chosen) < least:
+        return np.nan
+    (true, counted), (found, _) = stacked(labels, at[chosen]), stacked(seen, frames[chosen])
+    return float(ious(true, found / np.resize(scale, 4)).max(axis=2)[counted].mean())
 
 
 def is_clearly_better(fit: float, other: float) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vmtune.arrays import Floats, Ints
+from vmtune.arrays import Flags, Floats, Ints
 from vmtune.scene.boxes import Boxes
 
 FRAMES = 30
@@ -18,14 +18,25 @@ def boxes_in(rows: Boxes, frame: int) -> Floats:
     return rows.boxes[rows.rows_of(frame)][:MOST_BOXES]
 
 
+def stacked(rows: Boxes, frames: Ints) -> tuple[Floats, Flags]:
+    """The boxes of frames that have some, as one array in which a frame repeats its last, and which are no repeats."""
+    counts = (rows.start[frames + 1] - rows.start[frames]).clip(None, MOST_BOXES)[:, None]
+    places = np.arange(counts.max())
+    return rows.boxes[rows.start[frames, None] + np.minimum(places, counts - 1)], places < counts
+
+
 def shared_areas(a: Floats, b: Floats) -> Floats:
-    """The area that each box of `a` has in common with each of `b`."""
-    near = np.maximum(a[:, None, :2], b[:, :2])
-    far = np.minimum((a[:, :2] + a[:, 2:])[:, None], b[:, :2] + b[:, 2:])
-    sides = np.maximum(far - near, 0)
-    return sides[..., 0] * sides[..., 1]
+    """The area that each box of `a` has in common with each of `b`. Both may be stacks of frames."""
+    return _shared_lengths(a[..., ::2], b[..., ::2]) * _shared_lengths(a[..., 1::2], b[..., 1::2])
 
 
 def ious(a: Floats, b: Floats) -> Floats:
     shared = shared_areas(a, b)
-    return shared / np.maximum((a[:, 2] * a[:, 3])[:, None] + b[:, 2] * b[:, 3] - shared, 1e-300)
+    areas = (a[..., 2] * a[..., 3])[..., None] + (b[..., 2] * b[..., 3])[..., None, :]
+    return shared / np.maximum(areas - shared, 1e-300)
+
+
+def _shared_lengths(a: Floats, b: Floats) -> Floats:
+    """Each row is a start and a length. NumPy would be several times slower with both axes in one array."""
+    far = np.minimum((a[..., 0] + a[..., 1])[..., None], (b[..., 0] + b[..., 1])[..., None, :])
+    return np.maximum(far - np.maximum(a[..., 0, None], b[..., None, :, 0]), 0)

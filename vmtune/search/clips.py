@@ -1,7 +1,7 @@
 """Stretches of scenes, and the tasks that workers run on them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from vmtune.scene import Scene, Tracks, number_ids
 from vmtune.trackers import Tracker, TrackerFailure
 
 Outcome = ClipCounts | TrackerFailure
+type Examination[Found] = Callable[[Tracker, Scene, EstimatedLabels | None], Found]
+"""It is given a clip without its warm-up, which may lie in a test block, and any estimated labels of that."""
 
 
 class Clip(NamedTuple):
@@ -43,6 +45,16 @@ def estimate_labels(scene: Scene, warmup_frames: int, with_hypotheses: bool) -> 
 def prepare(measure: Measure, scene: Scene, warmup_frames: int, estimated: EstimatedLabels | None) -> Any:
     seen = _as_seen(scene, 0 if measure.sees_warmup else warmup_frames, with_labels=measure.needs_labels)
     return measure.prepare(ScoredClip(seen, warmup_frames, estimated))
+
+
+def examine[Found](
+    task: Examination[Found],
+    tracker: Tracker,
+    scene: Scene,
+    warmup_frames: int,
+    estimated: EstimatedLabels | None,
+) -> Found:
+    return task(tracker, _as_seen(scene, warmup_frames, with_labels=True), estimated)
 
 
 def track_and_count(

@@ -17,11 +17,11 @@ from vmtune.objectives.goal import ClipCounts, Goal
 from vmtune.objectives.measure import Measure
 from vmtune.quality import Reference
 from vmtune.quality.completion import completed_labels
-from vmtune.scene import Labels, Scene
+from vmtune.scene import Scene
 from vmtune.scene.classes import with_main_classes
 from vmtune.scene.gaps import with_short_gaps
 from vmtune.search import clips as tasks
-from vmtune.search.clips import Clip
+from vmtune.search.clips import Clip, Examination
 from vmtune.search.spill import DiskSpill
 from vmtune.search.workers import Task, Workers
 from vmtune.trackers import Tracker
@@ -97,11 +97,6 @@ class Scorer:
             else scene
         )
 
-    def scored(self, clip: Clip) -> Scene:
-        """The clip without its warm-up, which may lie in a test block."""
-        scene = self.cut(clip)
-        return scene.clip(clip.warmup_frames, scene.length) if clip.warmup_frames else scene
-
     def busy_frames(self, clip: Clip) -> int:
         """The length by which a total, such as id switches, is scaled from a clip to all the footage."""
         gaps = self.long_gaps.get(clip.scene, ())
@@ -113,13 +108,6 @@ class Scorer:
         if clip not in self.references:
             return None
         return self.workers.gather([self.workers.submit(attrgetter("reference"), self.references[clip])])[0]
-
-    def answered(self, clip: Clip) -> Scene:
-        """The clip, labelled by its reference if a person's answers have said which objects count."""
-        self.start_references([clip], [self.goal.objective])
-        reference = self.reference(clip)
-        labels = Labels.of(reference.tracks) if reference and reference.answered.has_real else None
-        return replace(self.scored(clip), labels=labels)
 
     def submit(
         self,
@@ -166,9 +154,17 @@ class Scorer:
         """Score now, with a failure counting as no tracks."""
         return self.submit(clips, trackers, measures, failure_as_empty=True).result()
 
-    def examine(self, task: Task, clip: Clip, tracker: Tracker) -> Future[Any]:
-        """Start a task on a tracker, the clip, and its estimated labels if a measure has built them."""
-        return self.workers.submit(task, tracker, self._clip(clip), self.references.get(clip))
+    def examine[Found](
+        self, task: Examination[Found], clips: Iterable[Clip], tracker: Tracker
+    ) -> dict[Clip, Found]:
+        """Have the workers run a task on each clip."""
+        futures = {
+            clip: self.workers.submit(
+                tasks.examine, task, tracker, self._clip(clip), clip.warmup_frames, self.references.get(clip)
+            )
+            for clip in dict.fromkeys(clips)
+        }
+        return dict(zip(futures, self.workers.gather([*futures.values()])))
 
     def digests(self, clip: Clip, trackers: list[Tracker]) -> list[bytes | None]:
         return self._spread(tasks.track_and_digest, trackers, {clip: (self._clip(clip),)}).result()[clip]

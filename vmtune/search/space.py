@@ -1,6 +1,6 @@
 """A tracker's search space on some scenes."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -88,8 +88,8 @@ class Space:
         )
         return replace(self, axes={name: self.axes[name] for name in judged})
 
-    def taught_by(self, scenes: Iterable[Scene]) -> Space:
-        taught = self.baseline.taught_by(scenes)
+    def taught_by(self, lessons: Sequence[Any]) -> Space:
+        taught = self.baseline.taught_by(lessons)
         return self if taught == self.baseline else replace(self, taught=taught)
 
     @property

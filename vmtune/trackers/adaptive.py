@@ -1,7 +1,7 @@
 """The tracker that calibrates itself. `vmtune.linking` does the work."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated, Any, Self
@@ -20,7 +20,7 @@ from vmtune.linking.frames import Frames, Linked
 from vmtune.linking.hindsight.history import LONGEST_DELAY, History
 from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.state import State
-from vmtune.linking.teaching import learn_conventions
+from vmtune.linking.teaching import Lesson, learn_conventions
 from vmtune.scene import Scene, Tracks
 from vmtune.scene.boxes import number_as_shown
 from vmtune.scene.stepping import stepped
@@ -85,11 +85,12 @@ class Adaptive(Tracker):
     def calibrated_on(self, scene: Scene) -> Self:
         return self.changed(calibration=self.make_engine().calibration_after(stepped(scene)))
 
-    def taught_by(self, scenes: Iterable[Scene]) -> Self:
+    def lesson_from(self, scene: Scene) -> Lesson | None:
         engine = self.make_engine()
-        return self.changed(
-            conventions=learn_conventions(map(stepped, scenes), engine.networks, engine.policy)
-        )
+        return Lesson.of(stepped(scene), engine.networks, engine.policy)
+
+    def taught_by(self, lessons: Sequence[Lesson]) -> Self:
+        return self.changed(conventions=learn_conventions(lessons))
 
     @property
     def is_offline(self) -> bool:

@@ -1,6 +1,6 @@
 """A tracker is its settings: one declaration gives each its default, limits, search range and help."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -185,8 +185,12 @@ class Tracker(BaseModel):
         """Return settings that start from what can be measured on this camera's footage."""
         return self
 
-    def taught_by(self, scenes: Iterable[Scene]) -> Self:
-        """Return settings that follow the conventions of these scenes' labels."""
+    def lesson_from(self, scene: Scene) -> Any:
+        """Return what this scene's labels have to teach, or None."""
+        return None
+
+    def taught_by(self, lessons: Sequence[Any]) -> Self:
+        """Return settings that follow the conventions of the labels that gave these lessons."""
         return self
 
     def origin(self) -> dict[str, str]:
