@@ -44,15 +44,14 @@ def find_overlaps(labels: Labels, tracks: Tracks, least_iou: float = 0.0) -> Ove
     truth = (labels.start, labels.boxes, labels.roles, float(labels.min_height))
     start, pairs, counted = _pair_boxes(truth, tracks.start, tracks.boxes, least_iou - EPS, widest)
     links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.ids))
-    label_side = side_of(labels, labels.scored_weights)
+    label_side = Side(labels.start, labels.identity, labels.scored_weights, labels.scored_sizes)
     return Overlaps(
         label_side, side_of(tracks, counted.astype(np.float64)), start, pairs, links, last_link, widest
     )
 
 
 def side_of(rows: Tracks, weight: Floats) -> Side:
-    size = np.bincount(rows.identity, weight, len(rows.ids)).astype(np.float64, copy=False)
-    return Side(rows.start, rows.identity, weight, size)
+    return Side(rows.start, rows.identity, weight, rows.sums(weight))
 
 
 @kernel
@@ -99,21 +98,22 @@ def _pair_frame(
 ) -> tuple[int, bool]:
     """List one frame's pairs. A track that counts only if it is matched is left uncounted for now."""
     _, label_boxes, roles, min_height = truth
-    found, doubtful = 0, False
+    found, doubtful, roles = 0, False, roles[labels[0] : labels[1]]
     lay_out(sides, label_boxes[labels[0] : labels[1]])
     for row in range(rows[0], rows[1]):
         own = corners(box_at(boxes, row))
         counted[row] = not own[3] - own[1] <= min_height + EPS
-        for k in range(touching(sides, labels[1] - labels[0], core(own, min(least, MATCH)), near)):
-            label, other = labels[0] + near[k], placed(sides, near[k])
+        for k in range(touching(sides, len(roles), core(own, min(least, MATCH)), near)):
+            role, other = roles[near[k]], placed(sides, near[k])
             overlap = iou(other, own)
-            if roles[label] == REGION:
+            if role == REGION:
                 if area(own) > EPS and intersection(own, other) / area(own) > 0.5 + EPS:
                     counted[row] = False
             elif overlap >= least and overlap > 0:
-                pairs[found].label, pairs[found].track, pairs[found].iou = label, row, overlap
+                pair = pairs[np.uint64(found)]
+                pair.label, pair.track, pair.iou = labels[0] + near[k], row, overlap
                 found += 1
-                doubtful |= roles[label] == DISTRACTOR and overlap >= MATCH
+                doubtful |= (role == DISTRACTOR) & (overlap >= MATCH)
         doubtful |= not counted[row]
     return found, doubtful
 

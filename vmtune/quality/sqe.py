@@ -138,26 +138,21 @@ def _pairs_to_test(samples: Samples, vectors: Vectors, is_real: Flags, c: SqeCon
     """
     tracks = np.flatnonzero(is_real & (np.diff(samples.start) > 0))
     stops = np.searchsorted(samples.first[tracks], samples.last[tracks] + c.reach, "right")
-    probes = _probes(samples, vectors, tracks) if c.same_object else None
-    for own in blocks(len(tracks), TILE) if len(tracks) else ():
-        others = np.arange(own.start, stops[own].max())
-        is_near = (others > others[: len(tracks[own]), None]) & (others < stops[own, None])
-        if probes and c.same_object:
-            tiles = slice(own.start // TILE, others[-1] // TILE + 1)
-            alike = (probes[1][tiles] @ probes[0][tiles.start]).max(axis=1).reshape(-1, TILE).T
-            is_near &= alike[: len(is_near), : len(others)] > 1 - c.same_object**2 / 2
-        yield tracks[own.start + np.argwhere(is_near)]
-
-
-def _probes(samples: Samples, vectors: Vectors, tracks: Ints) -> tuple[Vectors, Vectors]:
-    """For each tile of tracks, their samples in order as columns, and shuffled by the golden ratio as rows."""
-    tiled = np.resize(tracks, (-(-len(tracks) // TILE), 1, TILE))
-    first, count, probe = samples.start[tiled], np.diff(samples.start)[tiled], np.arange(SAMPLES)[:, None]
-    ordered, shuffled = (
-        as_floats(vectors.take(samples.rows[first + places], axis=0))
-        for places in (probe % count, (probe * GOLDEN % 1 * count).astype(np.int64))
-    )
-    return ordered.swapaxes(2, 3), shuffled
+    first, count, probe = samples.start[tracks], np.diff(samples.start)[tracks], np.arange(SAMPLES)[:, None]
+    ordered = samples.rows[first + probe % count]
+    shuffled = samples.rows[first + (probe * GOLDEN % 1 * count).astype(np.int64)]
+    tiles = blocks(len(tracks), TILE) if len(tracks) else []
+    rivals = [as_floats(vectors.take(shuffled[:, tile], axis=0)) for tile in tiles if c.same_object]
+    for index, tile in enumerate(tiles):
+        stop = stops[tile].max()
+        if c.same_object:
+            own = as_floats(vectors.take(ordered[:, tile], axis=0)).swapaxes(1, 2).copy()
+            cosines = [(other @ own).max(axis=0) for other in rivals[index : (stop - 1) // TILE + 1]]
+            is_alike = np.vstack(cosines) > 1 - c.same_object**2 / 2
+        else:
+            is_alike = np.ones((stop - tile.start, len(tracks[tile])), bool)
+        later, earlier = tile.start + np.array(np.divmod(np.flatnonzero(is_alike), is_alike.shape[1]))
+        yield tracks[np.column_stack([earlier, later])[(earlier < later) & (later < stops[earlier])]]
 
 
 @kernel

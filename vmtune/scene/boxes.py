@@ -130,6 +130,10 @@ class Tracks(Boxes):
     source: Ints | None = None
     """The detection behind each row, or -1 for a predicted box, where the tracker tells."""
 
+    def sums(self, weights: Floats) -> Floats:
+        """Add up the rows' weights for each identity."""
+        return np.bincount(self.identity, weights, len(self.ids)).astype(np.float64, copy=False)
+
     def renumbered(self) -> Self:
         """Forget the ids that no row has."""
         is_used = np.bincount(self.identity, minlength=len(self.ids)) > 0
@@ -171,6 +175,11 @@ class Labels(Tracks):
     def scored_weights(self) -> Floats:
         """The weights, with 0 for the boxes that are not counted."""
         return self.weights * (self.roles == Role.SCORED)
+
+    @cached_property
+    def scored_sizes(self) -> Floats:
+        """Their sum for each identity."""
+        return self.sums(self.scored_weights)
 
     @cached_property
     def stride(self) -> float:

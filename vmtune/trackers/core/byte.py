@@ -194,19 +194,18 @@ def expire_late(state: State, track: Record, listed_before: int, p: Record) -> N
 @inline
 def remove_duplicates(state: State, p: Record) -> None:
     """Where a seen track lies on a lost one, end the one that was followed for less time."""
+    count = 0
     for slot, track in enumerate(live(state)):
-        place(state.sides, slot, corners(switched.box_of(track, p)))
-    for slot, lost in enumerate(live(state)):
+        if track.misses == 0:
+            place(state.sides, count, corners(switched.box_of(track, p)))
+            state.order[count] = slot
+            count += 1
+    for lost in live(state):
         if lost.misses > 0 and not lost.ended:
-            own = placed(state.sides, slot)
-            found = touching(state.sides, state.tally[0].live, core(own, DUPLICATE_IOU), state.near)
-            for other in state.near[:found]:
-                seen = state.tracks[other]
-                if (
-                    seen.misses == 0
-                    and seen.class_id == lost.class_id
-                    and iou(own, placed(state.sides, other)) > DUPLICATE_IOU
-                ):
+            own = corners(switched.box_of(lost, p))
+            for other in state.near[: touching(state.sides, count, core(own, DUPLICATE_IOU), state.near)]:
+                seen = state.tracks[state.order[other]]
+                if seen.class_id == lost.class_id and iou(own, placed(state.sides, other)) > DUPLICATE_IOU:
                     younger = lost if lost.born + lost.misses > seen.born else seen
                     younger.ended = True
 
