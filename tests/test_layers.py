@@ -2,9 +2,12 @@ import ast
 import inspect
 import re
 from graphlib import TopologicalSorter
+from importlib import import_module
 from pathlib import Path
 
 import vmtune
+from vmtune.kernels import jit
+from vmtune.kernels.compiler import KernelCache
 
 ROOT = Path(__file__).parents[1]
 MODULES = {
@@ -39,6 +42,19 @@ def test_packages_import_only_from_those_above_them_in_the_architecture_page():
 def test_no_modules_import_each_other_in_a_circle():
     graph = {module: set(imports_of(module)) - {module} for module in MODULES}
     assert len([*TopologicalSorter(graph).static_order()]) == len(MODULES)
+
+
+def test_no_compiled_function_calls_a_kernel_since_its_cache_holds_nothing_to_link_in():
+    called = []
+    for name, path in MODULES.items():
+        for function in ast.walk(ast.parse(path.read_bytes())):
+            marks = {getattr(mark, "id", "") for mark in getattr(function, "decorator_list", ())}
+            if any(inspect.getmodule(getattr(jit, mark, None)) is jit for mark in marks):
+                module = import_module(name)
+                uses = (node for node in ast.walk(function) if isinstance(node, ast.Name))
+                called += [getattr(module, use.id, None) for use in uses]
+    assert len(called) > 1000
+    assert [own for own in called if isinstance(getattr(own, "_cache", None), KernelCache)] == []
 
 
 def test_every_public_function_documents_its_arguments_and_has_an_example():

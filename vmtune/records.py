@@ -20,13 +20,7 @@ FolderName = Annotated[str, AfterValidator(_one_folder)]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        validate_by_name=True,
-        serialize_by_alias=True,
-        use_attribute_docstrings=True,
-        defer_build=True,
-    )
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True, defer_build=True)
 
 
 def validated[Model: BaseModel](kind: type[Model], content: Any) -> Model:

@@ -6,11 +6,15 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+import lazy_loader
+
 SEARCHING = {"demo", "report", "study", "trust", "tune"}
 YOUNG_OBJECTS = 200_000
 """Importing and compiling make many objects that last, which each collection would look through."""
 UNUSED = {"optuna.importance": "sklearn", "cmaes": "scipy.stats"}
 """Each library would import the other for an optional part that no command uses."""
+TOUCHED = ("f2py", "testing")
+"""SciPy copies all of NumPy's names, which would import these parts."""
 
 
 def start_quickly(arguments: Sequence[str]) -> None:
@@ -19,6 +23,8 @@ def start_quickly(arguments: Sequence[str]) -> None:
     if SEARCHING.intersection(arguments[:1]) and "--help" not in arguments:
         for library, unused in UNUSED.items():
             _import_without(library, unused)
+        for part in TOUCHED:
+            setattr(import_module("numpy"), part, lazy_loader.load(f"numpy.{part}", suppress_warning=True))
 
 
 def _import_without(library: str, unused: str) -> None:

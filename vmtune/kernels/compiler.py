@@ -5,7 +5,7 @@ By itself, numba optimises each function and makes machine code of it, and does 
 
 from typing import Any
 
-from llvmlite.binding import Linkage, ModuleRef, create_new_module_pass_manager
+from llvmlite.binding import Linkage, ModuleRef, create_new_module_pass_manager, parse_assembly
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -65,6 +65,12 @@ class _KernelLibrary(JITCodeLibrary):
             if function.linkage == Linkage.linkonce_odr and function.name.startswith(OWN_FUNCTIONS):
                 function.linkage = Linkage.internal
         super()._optimize_final_module()
+
+    def serialize_using_object_code(self) -> tuple[str, str, tuple[bytes, bytes]]:
+        """numba would also keep the LLVM code, for callers. No kernel links in another, so its names are enough."""
+        names = (function.name for function in self.get_defined_functions())
+        empty = parse_assembly("".join(f'define void @"{name}"() {{ unreachable }}' for name in names))
+        return self.name, "object", (self._get_compiled_object(), empty.as_bitcode())
 
 
 class KernelCompiler(Compiler):
