@@ -7,7 +7,7 @@ import vmtune
 from vmtune.arrays import FIXED_ONE, as_floats
 from vmtune.kernels import appearance
 from vmtune.kernels.appearance import Appearance
-from vmtune.kernels.sketches import PLAIN_PASSES, sketches_of
+from vmtune.kernels.sketches import PLAIN_PASSES, UNSKETCHED_PASSES, sketches_of
 
 
 def widened(vectors, random):
@@ -37,8 +37,28 @@ def test_sketches_change_no_track(kind, max_cosine, monkeypatch):
     plain = tracker.track(scene)
     monkeypatch.setattr(appearance, "MOST_REMEMBERED", 0)
     fresh = replace(scene)
-    sizes = [len(fresh.sketcher.for_next_pass()) for _ in range(PLAIN_PASSES + 1)]
-    assert sizes == [0] * PLAIN_PASSES + [len(vectors)]
+    sizes = [len(fresh.shortcuts.for_next_pass()[1]) for _ in range(UNSKETCHED_PASSES + 1)]
+    assert sizes == [0] * UNSKETCHED_PASSES + [len(vectors)]
     sketched = tracker.track(fresh)
     np.testing.assert_array_equal(sketched.identity, plain.identity)
     np.testing.assert_array_equal(sketched.boxes, plain.boxes)
+
+
+def test_clips_fill_the_memo_of_their_scene_once_they_are_tracked_again_and_again():
+    scene, tracker = vmtune.simulate(seed=1, seconds=8, people=20), vmtune.DeepSort()
+    expected, clip = tracker.track(replace(scene)), scene.clip(40, 160).clip(10, 100)
+    passes = [tracker.track(clip) for _ in range(PLAIN_PASSES)]
+    assert not scene.appearance.memo.any()
+    np.testing.assert_array_equal(tracker.track(clip).identity, passes[0].identity)
+    (later, lag), vectors = scene.appearance.memo.nonzero(), scene.detections.embeddings
+    assert len(later) > 100
+    exact = 1 - np.vecdot(vectors[later], vectors[later - lag])
+    np.testing.assert_allclose(scene.appearance.memo[later, lag], exact, atol=1e-5)
+    for _ in range(PLAIN_PASSES + 1):
+        np.testing.assert_array_equal(tracker.track(scene).identity, expected.identity)
+
+
+def test_the_default_run_keeps_no_memo_for_its_baseline():
+    scene = replace(vmtune.simulate(seed=1, seconds=12, people=20), labels=None)
+    assert vmtune.tune(scene, trials=3).baseline.tracker.name == "deepsort"
+    assert not scene.appearance.memo.any()

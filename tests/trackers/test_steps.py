@@ -5,6 +5,7 @@ import pytest
 
 from tests.trackers.scenes import frames_by_track, scene_of, walker
 from vmtune import DeepSort, InputError, Sort, tune
+from vmtune.kernels.sketches import PLAIN_PASSES
 from vmtune.scene.profile import Profile
 from vmtune.search.space import Space
 from vmtune.trackers.core.engine import bare_clip
@@ -36,7 +37,7 @@ def test_filters_equal_plain_suppression(scene):
 
 def test_filters_leave_the_scene_and_its_memo_in_use():
     scene = scene_of(walker(range(9)) + walker(range(9), left=104, score=0.5), appearance=[0, 1] * 9)
-    tracks = DeepSort(max_overlap=0.5).track(scene)
+    *_, tracks = (DeepSort(max_overlap=0.5).track(scene) for _ in range(PLAIN_PASSES + 1))
     assert set(scene.detections.scores[tracks.source]) == {0.9}
     assert scene.appearance.memo.any()
 

@@ -17,17 +17,20 @@ WIDTH = 64
 SAMPLES = 2000
 MOST_SKETCHED = 2**19  # detections, which take 128 MB
 ROUNDING = 1e-4
-PLAIN_PASSES = 5
+PLAIN_PASSES, UNSKETCHED_PASSES = 2, 5
 
 
-class Sketcher:
-    """A few passes over a scene, such as a baseline's, would not repay the time and memory of its sketches."""
+class Shortcuts:
+    """A few passes over a scene, such as a baseline's, would not repay the time and memory of a memo or sketches."""
 
     def __init__(self, appearance: Appearance) -> None:
         self._appearance, self._passes = appearance, count()
 
-    def for_next_pass(self) -> Vectors:
-        return NO_VECTORS if next(self._passes) < PLAIN_PASSES else self._sketches
+    def for_next_pass(self) -> tuple[Vectors, Vectors]:
+        """Return the memo and the sketches."""
+        done = next(self._passes)
+        memo = NO_VECTORS if done < PLAIN_PASSES else self._appearance.memo
+        return memo, NO_VECTORS if done < UNSKETCHED_PASSES else self._sketches
 
     @cached_property
     def _sketches(self) -> Vectors:
@@ -38,7 +41,7 @@ def sketches_of(appearance: Appearance) -> Vectors:
     """There are none where they would save little: for short embeddings, or where the memo has room for all."""
     vectors = appearance.vectors
     length, dimensions = vectors.shape
-    if dimensions < 3 * WIDTH or length > MOST_SKETCHED or appearance.memo.shape[1] == length:
+    if dimensions < 3 * WIDTH or length > MOST_SKETCHED or appearance.memo.shape[1] >= length:
         return NO_VECTORS
     sample = as_floats(vectors[:: length // SAMPLES + 1])
     axes = np.linalg.eigh(sample.T @ sample)[1][:, 1 - WIDTH :].astype(np.float32)

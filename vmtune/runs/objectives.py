@@ -22,9 +22,7 @@ from vmtune.trackers import Tracker
 def objectives_of(plan: Plan) -> Iterator[list[Objective]]:
     """For each of the plan's parts, one for each candidate."""
     scorer, every = plan.scorer, [*chain(*plan.parts)]
-    batch = scorer.submit(
-        _as_searched(plan, every), [plan.baseline], scorer.goal.searched, failure_as_empty=True
-    )
+    batch = scorer.submit_once(_as_searched(plan, every), plan.baseline, scorer.goal.searched)
     lessons = [_lessons(plan, candidate, every) for candidate in plan.candidates]
     profiles = {scene.whole: scene.profile for scene in plan.scenes}
     frames = sum(map(scorer.busy_frames, profiles))

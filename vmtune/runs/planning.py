@@ -194,7 +194,8 @@ def _try_baseline(
 ) -> list[ClipCounts]:
     """Watched measures are tried too, so that a file that they lack is missed before the search."""
     scorer.start_references([*chain(*clips.values())], scorer.goal.reported)
-    batches, counts = [scorer.submit(own, [baseline], scorer.goal.reported) for own in clips.values()], []
+    measures, counts = scorer.goal.reported, []
+    batches = [scorer.submit_once(own, baseline, measures, failure_as_empty=False) for own in clips.values()]
     for name, batch in zip(clips, batches):
         try:
             outcomes = [outcome for (outcome,) in batch.result().values()]

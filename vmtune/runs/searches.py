@@ -82,7 +82,7 @@ def search(
         ]
     elif any(winner.tracker not in plan.candidates for winner in winners[-1]):
         notice("no time is left to undo the changes that have no effect on this footage")
-    baseline = final[0].objective.trial_of(plan.baseline)
+    baseline = final[0].objective.trial_to_beat(plan.baseline)
     validation = CrossValidation(
         plan.scorer,
         plan.scenes,

@@ -10,7 +10,7 @@ import numpy as np
 from vmtune.arrays import Flags, Floats, Ints
 from vmtune.errors import InputError
 from vmtune.kernels.appearance import Appearance
-from vmtune.kernels.sketches import Sketcher
+from vmtune.kernels.sketches import Shortcuts
 from vmtune.scene.answers import Answer, answers_on
 from vmtune.scene.boxes import Detections, Labels, flags_at
 
@@ -129,8 +129,8 @@ class Scene:
         return Appearance.of(self.detections.embeddings)
 
     @cached_property
-    def sketcher(self) -> Sketcher:
-        return Sketcher(self.appearance)
+    def shortcuts(self) -> Shortcuts:
+        return Shortcuts(self.appearance)
 
     def require_labels(self) -> Labels:
         if self.labels is None:
@@ -146,13 +146,18 @@ class Scene:
     def clip(self, first: int, stop: int) -> Scene:
         """Return frames `first` to `stop - 1` as a scene of their own, whose time starts at 0."""
         times = None if self.frame_times is None else self.frame_times[first : stop + 1] - self.time_at(first)
-        return replace(
+        clip = replace(
             self,
             detections=self.detections.clip(first, stop),
             labels=None if self.labels is None else self.labels.clip(first, stop),
             frame_times=times,
             **self._of_frames(slice(first, stop)),
         )
+        # The folds of a run would otherwise fill a dozen memos with the same distances.
+        if clip.detections.embeddings is not None and self.appearance.memo.size:
+            memo = self.appearance.memo[self.detections.start[first] :][: len(clip.detections)]
+            vars(clip)["appearance"] = Appearance(clip.detections.embeddings, memo)
+        return clip
 
     def on_frames(self, frames: Ints) -> Scene:
         """Return these frames as a scene of their own. They keep their times, but for the first."""

@@ -108,6 +108,10 @@ class Objective:
         """Score these settings now, on each objective and constraint."""
         return self.trials([tracker], self.submit([tracker]))[0]
 
+    def trial_to_beat(self, baseline: Tracker) -> Trial:
+        """The run's baseline has been scored already."""
+        return self.goal.rate(baseline, self._to_beat, self._to_beat, self._frames)
+
     def submit(self, trackers: list[Tracker]) -> Batch:
         """Start scoring several settings at once."""
         return self.scorer.submit(self.clips, trackers, self.goal.searched)

@@ -73,6 +73,7 @@ class Scorer:
         self._resident: set[int] = set()
         self._clips: dict[tuple[Clip, bool], Any] = {}
         self._prepared: dict[tuple[Clip, str], Any] = {}
+        self._started: dict[tuple[Tracker, frozenset[str]], dict[Clip, list[Future[list[Any]]]]] = {}
         self._spill, self._loading = DiskSpill(), Lock()
 
     def scene(self, index: int) -> Scene:
@@ -131,6 +132,21 @@ class Scorer:
             for clip in clips
         }
         return self._spread(tasks.track_and_count, trackers, arguments)
+
+    def submit_once(
+        self,
+        clips: Iterable[Clip],
+        tracker: Tracker,
+        measures: Sequence[Measure],
+        *,
+        failure_as_empty: bool = True,
+    ) -> Batch:
+        """The same for one tracker whose counts are asked for again and again, such as the baseline."""
+        clips, families = [*clips], frozenset(measure.family for measure in measures)
+        known = self._started.setdefault((tracker, families), {})
+        if new := [clip for clip in clips if clip not in known]:
+            known |= self.submit(new, [tracker], measures, failure_as_empty=failure_as_empty).futures
+        return Batch(self.workers, {clip: known[clip] for clip in clips})
 
     def start_references(self, clips: Sequence[Clip], measures: Sequence[Measure]) -> None:
         """Tasks start in order, so these come before any that would hold a worker while it waits for one."""

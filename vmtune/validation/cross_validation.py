@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from math import nan
 
@@ -13,7 +13,7 @@ from vmtune.scene.profile import Profile
 from vmtune.search import starts
 from vmtune.search.clips import Clip
 from vmtune.search.front import best_of
-from vmtune.search.scoring import Scorer
+from vmtune.search.scoring import Batch, Scorer
 from vmtune.trackers import Tracker
 from vmtune.validation.forecast import RECORD_WORTH, Evidence, Forecast
 from vmtune.validation.gain import Gain, Pair
@@ -64,7 +64,6 @@ class CrossValidation:
     is_strict: bool
     is_robust: bool
     """Whether the picks are those of the default sampler, for which the forecast is calibrated."""
-    _pairs: dict[tuple[Clip, Tracker], Pair] = field(default_factory=dict)
 
     @property
     def baseline(self) -> Tracker:
@@ -162,11 +161,12 @@ class CrossValidation:
 
     def pairs(self, units: Sequence[Unit], tracker: Tracker) -> dict[Clip, Pair]:
         """Score the baseline and a tracker on each clip."""
-        self._score([(units, tracker)])
-        return {clip: self._pairs[clip, tracker] for clip in _clips(units)}
+        measure, (before, after) = self.scorer.goal.objective, map(Batch.result, self._submit(units, tracker))
+        return {clip: Pair(before[clip][0].of(measure), after[clip][0].of(measure)) for clip in before}
 
     def gain(self, tests: Sequence[tuple[Fold, Tracker]]) -> Gain:
-        self._score([([*fold.test, *fold.evidence()], tracker) for fold, tracker in tests])
+        for fold, tracker in tests:  # all are started before any is waited for, so that every worker has one
+            self._submit([*fold.test, *fold.evidence()], tracker)
         whole = self._evidence([(fold.test, tracker) for fold, tracker in tests])
         is_cut = any(fold.test != fold.evidence() for fold, _ in tests)
         pieces = self._evidence([(fold.evidence(), tracker) for fold, tracker in tests]) if is_cut else ()
@@ -204,17 +204,9 @@ class CrossValidation:
         ]
         return sorted(rows, key=lambda row: -row.tuned)
 
-    def _score(self, tests: Sequence[tuple[Sequence[Unit], Tracker]]) -> None:
-        """All are started before any is waited for, so that every worker has one."""
-        measure, scorer = self.scorer.goal.objective, self.scorer
-        batches = [
-            (tracker, scorer.submit(new, [self.baseline, tracker], [measure], failure_as_empty=True))
-            for units, tracker in tests
-            if (new := [clip for clip in _clips(units) if (clip, tracker) not in self._pairs])
-        ]
-        for tracker, batch in batches:
-            for clip, both in batch.result().items():
-                self._pairs[clip, tracker] = Pair(*(counts.of(measure) for counts in both))
+    def _submit(self, units: Sequence[Unit], tracker: Tracker) -> list[Batch]:
+        measures = [self.scorer.goal.objective]
+        return [self.scorer.submit_once(_clips(units), own, measures) for own in (self.baseline, tracker)]
 
     def _evidence(self, tests: Sequence[tuple[list[Unit], Tracker]]) -> list[Pair]:
         """A part that several bootstrap draws test is still one piece of evidence."""

@@ -37,9 +37,9 @@ class CompiledEngine:
 
     def track(self, scene: Scene) -> Tracks:
         detections, widest, memory = scene.detections, scene.detections.most_in_a_frame, self.memory
-        vectors, memo = scene.appearance if memory.embeddings else (NO_VECTORS, NO_VECTORS)
+        vectors = scene.appearance.vectors if memory.embeddings else NO_VECTORS
         has_gallery = memory.embeddings and memory.detections > 1
-        sketches = scene.sketcher.for_next_pass() if has_gallery else NO_VECTORS
+        memo, sketches = scene.shortcuts.for_next_pass() if has_gallery else (NO_VECTORS, NO_VECTORS)
         clip = self.filtered_clip(bare_clip(scene)._replace(vectors=vectors, memo=memo, sketches=sketches))
         if self.follows_camera and scene.camera_motion is not None:
             clip = clip._replace(camera=np.ascontiguousarray(scene.camera_motion, np.float64).ravel())
