@@ -7,8 +7,8 @@ from vmtune.search.clips import Clip
 from vmtune.search.loop import Searcher
 from vmtune.search.pacing import Workload
 
-WHOLE_RUNS = 3
-"""The baseline and the pick each run about so often on everything: for the score, the limits and the report."""
+WHOLE_RUNS = 2
+"""On everything, the baseline runs once for the report, and the pick also for its score and its limits."""
 REPORT_SECONDS = 3.0
 
 
@@ -21,9 +21,8 @@ def workload_of(plan: Plan, final: list[Searcher]) -> Workload:
     # A round keeps all the cores busy, and a single run on everything does not.
     share = whole / _frames(searched)
     alone = min(1, share * min(width, len(searched)))
-    tests = 1 if candidates == 1 else 2 * candidates  # the ranking tests each one's defaults and its picks
     return Workload(
-        testing=alone * (WHOLE_RUNS + tests * _frames(tested) / whole),
+        testing=alone * (WHOLE_RUNS + candidates * _frames(tested) / whole),
         undoing=share * sum(len(searcher.objective.space.axes) + 1 for searcher in final)
         + alone * candidates,
         parallel=max(1, width // len(searched)),

@@ -21,6 +21,7 @@ WEIGHING_SECONDS = (0.25, 1.0)
 FIT_SECONDS = (0.09, 0.35, 1.15)
 """How far lines along a track reach, on each of the scales."""
 RUN_SECONDS = 2.5
+MOST_GROWTH = 16
 
 LAGS = record_of(
     "fps link_odds",
@@ -125,8 +126,11 @@ class History(NamedTuple):
 
     def grown(self, stop_row: int, more: int, room: int, dimensions: int) -> History:
         """Return the same memory with room for more boxes."""
-        rows = np.arange(self.lags[0]["oldest"], stop_row)
-        size = max(len(self.boxes), len(rows) + more + 1)
+        lags, rows = self.lags[0], np.arange(self.lags[0]["oldest"], stop_row)
+        size = len(self.boxes)
+        if len(rows) + more >= size:  # each step copies the rings, so it goes far towards their likely size
+            likely = stop_row * lags["kept"] // max(lags["frames"], 1)
+            size = max(len(rows) + more + 1, min(likely, MOST_GROWTH * size))
         roomy = History.empty(self.lags, size, room, dimensions, len(self.links))
         history = roomy._replace(frames=self.frames)
         for name in ("boxes", "links", "looks"):
