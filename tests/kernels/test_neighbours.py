@@ -4,7 +4,7 @@ from plain_sort import overlaps
 
 from vmtune.kernels.geometry import core, iou, touch
 from vmtune.kernels.jit import uncached_kernel
-from vmtune.kernels.neighbours import Contacts, empty_sides, place, touching
+from vmtune.kernels.neighbours import Contacts, about_touching, empty_sides, place, touching
 
 
 def test_contacts_are_the_pairs_with_any_overlap():
@@ -33,10 +33,12 @@ def test_a_box_that_overlaps_enough_touches_the_core(least):
 def touching_each(sides, laid, count, asked):
     for index, box in enumerate(laid):
         place(sides, index, (box[0], box[1], box[2], box[3]))
-    is_near, near = np.zeros((len(asked), count), np.bool_), np.empty(count, np.int64)
+    is_near, near = np.zeros((2, len(asked), count), np.bool_), np.empty(count, np.int64)
     for row, own in enumerate(asked):
         for index in near[: touching(sides, count, (own[0], own[1], own[2], own[3]), near)]:
-            is_near[row, index] = True
+            is_near[0, row, index] = True
+        for index in near[: about_touching(sides, count, (own[0], own[1], own[2], own[3]), near)]:
+            is_near[1, row, index] = True
     return is_near
 
 
@@ -49,4 +51,7 @@ def test_the_near_boxes_are_those_that_touch_at_any_scale(count, scale):
     boxes[5::50, 0], boxes[7::50] = np.nan, [-np.inf, -np.inf, np.inf, np.inf]
     laid, asked = boxes[:300], boxes[300:]
     expected = (asked[:, None, :2] < laid[:count, 2:]) & (laid[:count, :2] < asked[:, None, 2:])
-    np.testing.assert_array_equal(touching_each(empty_sides(300), laid, count, asked), expected.all(axis=2))
+    exact, rough = touching_each(empty_sides(300), laid, count, asked)
+    np.testing.assert_array_equal(exact, expected.all(axis=2))
+    assert rough[exact].all()
+    assert scale != 1 or (rough & ~exact).sum() <= 0.02 * rough.size

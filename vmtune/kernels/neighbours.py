@@ -54,12 +54,23 @@ def lay_out(sides: Sides, boxes: Floats) -> None:
 @inline
 def touching(sides: Sides, count: int, own: Four, near: Indices) -> int:
     """List in `near`, in order, those of the first `count` boxes that touch `own`. Returns their number."""
+    return _listed(sides, count, own, near, True)
+
+
+@inline
+def about_touching(sides: Sides, count: int, own: Four, near: Indices) -> int:
+    """The same, and some that are a pixel away. It is quicker for a caller that measures each overlap anyway."""
+    return _listed(sides, count, own, near, False)
+
+
+@inline
+def _listed(sides: Sides, count: int, own: Four, near: Indices, is_exact: bool) -> int:
     found, coarse = 0, (_coarse(own[0]), _coarse(own[1]), _coarse(own[2]), _coarse(own[3]))
     for first in range(0, count, WORD):
         hits = _may_touch(sides.coarse, first, coarse, min(count - first, WORD))
         while hits:
             near[found] = first + trailing_zeros(hits)
-            found += touch(own, placed(sides, near[found]))
+            found += not is_exact or touch(own, placed(sides, near[found]))
             hits &= hits - 1
     return found
 

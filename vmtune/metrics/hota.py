@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vmtune.arrays import Floats, Records
+from vmtune.arrays import Floats, Indices, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, set_edge
 from vmtune.kernels.geometry import EPS
 from vmtune.kernels.jit import inline, inner, kernel
@@ -75,7 +75,7 @@ def _sums(overlaps: Overlaps) -> Floats:
     matches = np.zeros((len(overlaps.links), LEVELS))
     _align(overlaps, alignment, np.zeros(len(overlaps.labels.weight)), np.zeros(len(overlaps.tracks.weight)))
     edges, columns = np.empty(overlaps.widest**2, EDGE), np.empty(overlaps.widest, COLUMN)
-    _match(overlaps, alignment, matches, sums[1], edges, columns)
+    _match(overlaps, alignment, matches, sums[1], edges, columns, np.empty(overlaps.widest + 1, np.uint32))
     _associate(overlaps, matches, sums)
     return sums
 
@@ -97,7 +97,13 @@ def _align(overlaps: Overlaps, alignment: Floats, label_sums: Floats, track_sums
 
 @inner
 def _match(
-    overlaps: Overlaps, alignment: Floats, matches: Floats, overlap: Floats, edges: Records, columns: Records
+    overlaps: Overlaps,
+    alignment: Floats,
+    matches: Floats,
+    overlap: Floats,
+    edges: Records,
+    columns: Records,
+    chosen: Indices,
 ) -> None:
     """Match each frame once, and file each match under the highest alpha that it reaches."""
     labels, tracks = overlaps.labels, overlaps.tracks
@@ -107,9 +113,14 @@ def _match(
             row, column = pair.track - tracks.start[frame], pair.label - labels.start[frame]
             set_edge(edges[e], row, column, alignment[pair.link] * pair.iou)
         match_frame(overlaps, frame, edges[: len(pairs)], columns)
-        for e, pair in enumerate(pairs):
+        count = 0
+        for e in range(len(pairs)):  # a branch here could not be predicted
+            chosen[count] = e
+            count += edges[e].chosen
+        for e in chosen[:count]:
+            pair = pairs[e]
             level = _highest_level(pair.iou)
-            if edges[e].chosen and level >= 0:
+            if level >= 0:
                 matches[pair.link, level] += labels.weight[pair.label]
                 overlap[level] += labels.weight[pair.label] * pair.iou
 

@@ -8,7 +8,7 @@ from vmtune.arrays import NONE, Flags, Floats, Indices, Ints, Record, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
 from vmtune.kernels.geometry import EPS, area, box_at, core, corners, intersection, iou
 from vmtune.kernels.jit import inline, inner, kernel, routine
-from vmtune.kernels.neighbours import Sides, empty_sides, lay_out, placed, touching
+from vmtune.kernels.neighbours import Sides, about_touching, empty_sides, lay_out, placed
 from vmtune.metrics.matching import MATCH, break_preprocessing_tie
 from vmtune.scene import Labels, Role, Tracks
 
@@ -103,7 +103,7 @@ def _pair_frame(
     for row in range(rows[0], rows[1]):
         own = corners(box_at(boxes, row))
         counted[row] = not own[3] - own[1] <= min_height + EPS
-        for k in range(touching(sides, len(roles), core(own, min(least, MATCH)), near)):
+        for k in range(about_touching(sides, len(roles), core(own, min(least, MATCH)), near)):
             role, other = roles[near[k]], placed(sides, near[k])
             overlap = iou(other, own)
             if role == REGION:

@@ -7,8 +7,8 @@ import numpy as np
 from vmtune.arrays import NONE, Record, Records
 from vmtune.kernels.geometry import box_at, core, corners, iou, rounded
 from vmtune.kernels.jit import inline, inner, kernel
-from vmtune.kernels.neighbours import place, placed, touching
-from vmtune.trackers.core.association import accept_best, nearby, offer
+from vmtune.kernels.neighbours import about_touching, place, placed
+from vmtune.trackers.core.association import accept_best, offer
 from vmtune.trackers.core.gallery import average_distance, update_average
 from vmtune.trackers.core.lifecycle import each_frame, new_track, show
 from vmtune.trackers.core.state import TALLY, TRACK, ClipArrays, Frame, Memory, State, extended, live
@@ -142,7 +142,8 @@ def match(state: State, clip: ClipArrays, frame: Frame, stage: int, p: Record) -
     for slot, track in enumerate(live(state)):
         if track.match == NONE and joins(track, stage, p):
             own = corners(switched.box_of(track, p))
-            for detection in nearby(state, frame, core(own, least_overlap)):
+            found = about_touching(state.sides, len(frame.boxes), core(own, least_overlap), state.near)
+            for detection in state.near[:found]:
                 score = frame.scores[detection]
                 if state.free[detection] and low <= score < high:
                     overlap = iou(own, placed(state.sides, detection))
@@ -203,7 +204,9 @@ def remove_duplicates(state: State, p: Record) -> None:
     for lost in live(state):
         if lost.misses > 0 and not lost.ended:
             own = corners(switched.box_of(lost, p))
-            for other in state.near[: touching(state.sides, count, core(own, DUPLICATE_IOU), state.near)]:
+            for other in state.near[
+                : about_touching(state.sides, count, core(own, DUPLICATE_IOU), state.near)
+            ]:
                 seen = state.tracks[state.order[other]]
                 if seen.class_id == lost.class_id and iou(own, placed(state.sides, other)) > DUPLICATE_IOU:
                     younger = lost if lost.born + lost.misses > seen.born else seen

@@ -5,7 +5,7 @@ import numpy as np
 from vmtune.arrays import Floats, Ints
 from vmtune.kernels.geometry import area, box_at, corners, intersection
 from vmtune.kernels.jit import inline, kernel
-from vmtune.kernels.neighbours import Sides, empty_sides, place, placed, touching
+from vmtune.kernels.neighbours import Sides, about_touching, empty_sides, place, placed
 from vmtune.trackers.core.state import ClipArrays
 
 
@@ -53,7 +53,7 @@ def _suppress(
     kept = 0
     for row in order:
         own, covered = corners(box_at(boxes, row)), False
-        for other in near[: touching(sides, kept, own, near)]:
+        for other in near[: about_touching(sides, kept, own, near)]:
             if not len(classes) or classes[row] == classes[order[other]]:
                 covered |= intersection(own, placed(sides, other)) > max_overlap * area(own)
         if covered:
