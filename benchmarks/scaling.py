@@ -27,7 +27,7 @@ def cores(scenes: Scenes) -> None:
     rows = []
     for path, options in runs:
         tune = partial(vmtune.tune, [*map(vmtune.load_scene, find_scenes([path]))], **options)
-        one, two = interleaved(3, partial(tune, jobs=1), partial(tune, jobs=2))
+        one, two = interleaved(5, partial(tune, jobs=1), partial(tune, jobs=2))
         rows.append((path.name, *options.values(), one, two, one / two))
     show_table(("five folds", "", "one core, s", "two cores, s", "ratio"), rows)
 

@@ -120,7 +120,7 @@ def _near_points(places: Floats) -> Floats:
 def _logistic(inputs: Floats, found: _Examples) -> Floats:
     """Newton's method for a ridge logistic regression that starts from the network's odds."""
     weights, prior = np.zeros(inputs.shape[1]), PRIOR_SECONDS * np.eye(inputs.shape[1])
-    inputs, scaled = np.asfortranarray(inputs), np.empty(inputs.T.shape)  # several times quicker by columns
+    inputs, scaled = np.asfortranarray(inputs), np.empty(inputs.T.shape)  # twice as quick by columns
     for _ in range(10):
         chance = (1 + np.tanh((found.odds + inputs @ weights) / 2)) / 2
         np.multiply(inputs.T, np.sqrt(found.seconds * np.maximum(chance * (1 - chance), 0.05)), out=scaled)

@@ -21,7 +21,8 @@ WEIGHING_SECONDS = (0.25, 1.0)
 FIT_SECONDS = (0.09, 0.35, 1.15)
 """How far lines along a track reach, on each of the scales."""
 RUN_SECONDS = 2.5
-MOST_GROWTH = 16
+MOST_FORESEEN = 2**16
+"""Rows. Larger rings grow only as they fill, since a clip may end before that."""
 
 LAGS = record_of(
     "fps link_odds",
@@ -128,9 +129,9 @@ class History(NamedTuple):
         """Return the same memory with room for more boxes."""
         lags, rows = self.lags[0], np.arange(self.lags[0]["oldest"], stop_row)
         size = len(self.boxes)
-        if len(rows) + more >= size:  # each step copies the rings, so it goes far towards their likely size
+        if len(rows) + more >= size:  # each step copies the rings, so it goes straight to their likely size
             likely = stop_row * lags["kept"] // max(lags["frames"], 1)
-            size = max(len(rows) + more + 1, min(likely, MOST_GROWTH * size))
+            size = max(len(rows) + more + 1, min(likely, MOST_FORESEEN))
         roomy = History.empty(self.lags, size, room, dimensions, len(self.links))
         history = roomy._replace(frames=self.frames)
         for name in ("boxes", "links", "looks"):
