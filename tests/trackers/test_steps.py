@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.trackers.scenes import frames_by_track, scene_of, walker
-from vmtune import DeepSort, InputError, Sort, tune
+from vmtune import BotSort, DeepSort, InputError, Sort, tune
 from vmtune.kernels.sketches import PLAIN_PASSES
 from vmtune.scene.profile import Profile
 from vmtune.search.space import Space
@@ -90,3 +90,9 @@ def test_a_live_tracker_cannot_look_ahead():
 def test_the_least_height_is_searched_on_the_scenes_own_scale():
     steps = Space.around(Sort(), Profile.of(scene_of([(0, 5, 5, 4, 10, 0.9)]))).axes["min_height"].steps()
     assert (steps[0], steps[-1]) == (0.5, 8)
+
+
+def test_a_box_beside_a_track_does_not_join_it_by_looks_alone():
+    boxes = [(frame, 100.1 if frame < 4 else 120.6, 100, 20, 50, 0.9) for frame in range(8)]
+    tracks = BotSort(close_iou=0, max_cosine=0.5).track(scene_of(boxes, appearance=[0] * 8))
+    assert len(frames_by_track(tracks)) == 2

@@ -37,7 +37,7 @@ def test_a_run_ends_near_its_time_with_the_result_of_so_many_trials(scene, clock
     assert (timed.trials, timed.best, timed.held_out) == (counted.trials, counted.best, counted.held_out)
 
 
-@pytest.mark.parametrize(("others", "trials"), [(8.0, range(12, 18)), (0.5, range(220, 300))])
+@pytest.mark.parametrize(("others", "trials"), [(8.0, range(12, 18)), (0.5, range(280, 300))])
 def test_the_plan_is_corrected_where_other_settings_cost_more_or_less(scene, clock, others, trials):
     clock.cost = lambda tracker: 1.0 if tracker == Sort() else others
     result = vmtune.tune(scene, timeout=260, sampler="random", **OPTIONS)

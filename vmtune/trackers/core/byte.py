@@ -147,6 +147,8 @@ def match(state: State, clip: ClipArrays, frame: Frame, stage: int, p: Record) -
                 score = frame.scores[detection]
                 if state.free[detection] and low <= score < high:
                     overlap = iou(own, placed(state.sides, detection))
+                    if overlap == 0:  # a gate at 0 would pass a box that is only near
+                        continue
                     similarity = overlap * score if fused else overlap
                     if p.max_cosine > 0 and stage != WEAK and overlap >= p.close_iou:
                         distance = average_distance(state, clip, slot, frame.first + detection)
@@ -204,9 +206,8 @@ def remove_duplicates(state: State, p: Record) -> None:
     for lost in live(state):
         if lost.misses > 0 and not lost.ended:
             own = corners(switched.box_of(lost, p))
-            for other in state.near[
-                : about_touching(state.sides, count, core(own, DUPLICATE_IOU), state.near)
-            ]:
+            found = about_touching(state.sides, count, core(own, DUPLICATE_IOU), state.near)
+            for other in state.near[:found]:
                 seen = state.tracks[state.order[other]]
                 if seen.class_id == lost.class_id and iou(own, placed(state.sides, other)) > DUPLICATE_IOU:
                     younger = lost if lost.born + lost.misses > seen.born else seen
