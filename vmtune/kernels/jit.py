@@ -12,11 +12,10 @@ from numba.extending import register_jitable
 
 from vmtune.cache import cache_folder
 from vmtune.errors import log
-from vmtune.kernels.compiler import KernelCache, KernelCompiler, PartCompiler
+from vmtune.kernels.compiler import KernelCache, KernelCompiler, register_part
 
 PACKAGE = Path(__file__).parents[1]
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_part = partial(register_jitable, pipeline_class=PartCompiler, **OPTIONS)
 _whole = partial(numba.njit, nogil=True, _nrt=True, pipeline_class=KernelCompiler, **OPTIONS)
 uncached_kernel = _whole()
 """Only a kernel can call parts. A plain `njit` function would lack those that they call in turn."""
@@ -52,9 +51,13 @@ def awaits_compiling(kernel: Any) -> bool:
     return isinstance(kernel._cache, KernelCache) and not kernel._cache._cache_file._load_index()
 
 
+def _part[F: Callable[..., Any]](function: F, **options: Any) -> F:
+    return register_part(function, **OPTIONS, **options)
+
+
 def routine[F: Callable[..., Any]](function: F) -> F:
     """A part of a kernel that may allocate arrays."""
-    return _part(_nrt=True)(function)
+    return _part(function, _nrt=True)
 
 
 def with_python[F: Callable[..., Any]](function: F) -> F:
@@ -64,12 +67,12 @@ def with_python[F: Callable[..., Any]](function: F) -> F:
 
 def inner[F: Callable[..., Any]](function: F) -> F:
     """A part of a kernel that allocates nothing, and so need not count references to its arrays."""
-    return _part(_nrt=False)(function)
+    return _part(function, _nrt=False)
 
 
 def inline[F: Callable[..., Any]](function: F) -> F:
     """An `inner` function that is so small, or called so often, that the call would cost more than it."""
-    return _part(_nrt=False, forceinline=True)(function)
+    return _part(function, _nrt=False, forceinline=True)
 
 
 def pasted[F: Callable[..., Any]](function: F) -> F:
@@ -82,7 +85,7 @@ def summation[F: Callable[..., Any]](function: F) -> F:
 
     Keep it to one loop of sums. Other arithmetic may be reordered differently when it is loaded from the cache.
     """
-    return _part(_nrt=False, fastmath={"reassoc", "contract"})(function)
+    return _part(function, _nrt=False, fastmath={"reassoc", "contract"})
 
 
 @cache
