@@ -9,7 +9,7 @@ from importlib import import_module
 import lazy_loader
 
 SEARCHING = {"demo", "report", "study", "trust", "tune"}
-YOUNG_OBJECTS = 200_000
+YOUNG_OBJECTS = 500_000
 """Importing and compiling make many objects that last, which each collection would look through."""
 UNUSED = {"optuna.importance": "sklearn", "cmaes": "scipy.stats"}
 """Each library would import the other for an optional part that no command uses."""

@@ -104,7 +104,12 @@ def plan_run(
         on_disk = [own for index, own in enumerate(sources) if index in names and isinstance(own, SceneFiles)]
         read_footage_on(workers, on_disk, labels=scorer.needs_labels)
     broken: dict[str, str] = {}
-    scenes = [*_summaries(scorer, names, asked, broken)]
+    scenes: list[SceneSummary] = []
+    for summary in _summaries(scorer, names, asked, broken):
+        scenes.append(summary)
+        # Several videos are not cut in time, so their references can be made while the others are read.
+        if workers.width > 1 and len(group_videos([scenes[0], summary], options.groups)) > 1:
+            scorer.start_references([own.whole for own in scenes], goal.reported)
     scorer.long_gaps = {scene.whole.scene: scene.occupancy.long_gaps for scene in scenes}
     while True:  # leaving a scene out can change the baseline, which is then tried again
         if not scenes:

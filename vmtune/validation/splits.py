@@ -95,12 +95,10 @@ def _by_video(videos: Sequence[Video], split: str, count: int, seed: int) -> lis
     if split == "bootstrap":
         uses = _draws(np.array(strata(videos, FOLDS)), count, seed)
     else:
-        from sklearn.model_selection import StratifiedKFold
-
+        # Each stratum is shuffled and dealt out. scikit-learn does the same, but takes half a second to import.
         count = min(count, len(videos))
-        kinds = strata(videos, count)
-        parts = StratifiedKFold(count, shuffle=True, random_state=seed).split(kinds, kinds)
-        uses = np.array([np.bincount(train, minlength=len(videos)) for train, _ in parts])
+        order = np.lexsort((np.random.default_rng(seed).random(len(videos)), strata(videos, count)))
+        uses = 1 - np.eye(count, dtype=int)[:, order.argsort() % count]
         uses = uses[:1] if split == "holdout" else uses
     pieces = _pieces(uses)
     return [
