@@ -1,8 +1,9 @@
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pytest
+from sklearn.model_selection import StratifiedKFold
 
 import vmtune
 from vmtune.events.rules import Rules
@@ -13,7 +14,7 @@ from vmtune.scene.gaps import LONGEST_EMPTY, with_short_gaps
 from vmtune.search.clips import Clip, prepare, track_and_count
 from vmtune.validation.inputs import summarise
 from vmtune.validation.splits import make_folds, shared_blocks
-from vmtune.validation.videos import group_videos
+from vmtune.validation.videos import group_videos, strata
 
 SPLITS = ["holdout", "kfold", "bootstrap"]
 
@@ -129,6 +130,19 @@ def test_each_fold_tests_a_sparse_and_a_dense_video(cameras):
     for seed in range(5):
         for fold in make_folds([[scene] for scene in fixed], "kfold", 4, seed):
             assert sorted(unit[0].scene in sparse for unit in fold.test) == [False, True]
+
+
+@pytest.mark.parametrize(("videos", "count"), [(2, 2), (5, 3), (7, 2), (8, 3), (8, 5)])
+def test_folds_share_out_the_strata_as_scikit_learn_does(cameras, videos, count):
+    fleet = [[scene] for scene in surveyed(cameras[:videos])]
+    kinds, splits = np.array(strata(fleet, count)), set()
+    expected = [sorted(kinds[test]) for _, test in StratifiedKFold(count).split(kinds, kinds)]
+    for seed in range(8):
+        tests = [[unit[0].scene for unit in fold.test] for fold in make_folds(fleet, "kfold", count, seed)]
+        assert [sorted(kinds[test]) for test in tests] == expected
+        assert sorted(chain(*tests)) == [*range(videos)]
+        splits.add(str(tests))
+    assert len(splits) > 1
 
 
 def test_a_test_block_is_scored_with_the_tracker_already_warm(scene):

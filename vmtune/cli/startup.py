@@ -20,11 +20,12 @@ TOUCHED = ("f2py", "testing")
 def start_quickly(arguments: Sequence[str]) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # the system frees the memory sooner than a last collection would
-    if SEARCHING.intersection(arguments[:1]) and "--help" not in arguments:
-        for library, unused in UNUSED.items():
-            _import_without(library, unused)
-        for part in TOUCHED:
-            setattr(import_module("numpy"), part, lazy_loader.load(f"numpy.{part}", suppress_warning=True))
+    if "--help" in arguments:
+        return
+    for library, unused in UNUSED.items() if SEARCHING.intersection(arguments[:1]) else ():
+        _import_without(library, unused)
+    for part in TOUCHED:
+        setattr(import_module("numpy"), part, lazy_loader.load(f"numpy.{part}", suppress_warning=True))
 
 
 def _import_without(library: str, unused: str) -> None:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NO_CLASSES, NO_MOTION, NO_VECTORS, Flags, Floats, Ints, Vectors, as_floats
-from vmtune.scene import Scene
+from vmtune.arrays import NO_CLASSES, NO_MOTION, NO_VECTORS, NONE, Flags, Floats, Ints, Vectors, as_floats
+from vmtune.kernels.jit import kernel
+from vmtune.scene import Scene, Tracks
 
 PART_ROWS = 2**12
 
@@ -117,3 +118,36 @@ class Linked(NamedTuple):
         for name in Linked._fields[1:]:
             getattr(roomier, name)[used] = getattr(self, name)[used]
         return roomier._replace(start=self.start)
+
+    def tracks_over(self, least_seen: float, least_hidden: float, *, has_classes: bool) -> Tracks:
+        """Keep the rows whose log odds pass the limit for their kind. Ids count from 1 as they appear."""
+        room = Linked.empty(len(self.start) - 1, len(self.ids), 0)
+        ids = _keep_over(self, least_seen, least_hidden, np.full(self.ids.max(initial=0) + 1, NONE), room)
+        kept = room.with_rows(slice(room.start[-1]))
+        return Tracks(
+            start=kept.start,
+            boxes=kept.boxes,
+            identity=kept.ids,
+            ids=np.arange(1, ids + 1),
+            source=kept.source,
+            classes=kept.classes if has_classes else None,
+        )
+
+
+@kernel
+def _keep_over(linked: Linked, least_seen: float, least_hidden: float, new_ids: Ints, kept: Linked) -> int:
+    """Returns the number of ids. In NumPy, each trial would wait for the GIL a dozen times here."""
+    count = ids = 0
+    for frame in range(len(linked.start) - 1):
+        for row in range(linked.start[frame], linked.start[frame + 1]):
+            is_seen, own = linked.is_seen[row], linked.ids[row]
+            if linked.odds[row] > (least_seen if is_seen else least_hidden):
+                if new_ids[own] == NONE:
+                    new_ids[own], ids = ids, ids + 1
+                for side in range(4):
+                    kept.boxes[count, side] = linked.boxes[row, side]
+                kept.ids[count], kept.classes[count] = new_ids[own], linked.classes[row]
+                kept.source[count] = linked.source[row] if is_seen else NONE
+                count += 1
+        kept.start[frame + 1] = count
+    return ids

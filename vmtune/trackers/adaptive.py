@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any, Self
 from weakref import WeakKeyDictionary
@@ -22,7 +22,6 @@ from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.state import State
 from vmtune.linking.teaching import Lesson, learn_conventions
 from vmtune.scene import Scene, Tracks
-from vmtune.scene.boxes import number_as_shown
 from vmtune.scene.stepping import stepped
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.core.live import (
@@ -128,16 +127,9 @@ class AdaptiveEngine:
     def track(self, scene: Scene) -> Tracks:
         seen, hidden = self.policy.min_confidence, self.policy.min_coast_confidence
         linked = self._linked(scene, min(seen, hidden, LEAST_SEARCHED))
-        least = log_odds_of((seen, hidden))
-        tracks = Tracks(
-            start=linked.start,
-            boxes=linked.boxes,
-            identity=linked.ids,
-            ids=NO_CLASSES,
-            source=np.where(linked.is_seen, linked.source, NONE),
-            classes=None if scene.detections.classes is None else linked.classes,
-        ).where(linked.odds > np.where(linked.is_seen, *least))
-        return replace(tracks, **number_as_shown(tracks.identity))
+        return linked.tracks_over(
+            *log_odds_of((seen, hidden)), has_classes=scene.detections.classes is not None
+        )
 
     def live(self, fps: float | None) -> LiveAdaptive:
         if fps is None:

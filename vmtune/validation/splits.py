@@ -97,7 +97,7 @@ def _by_video(videos: Sequence[Video], split: str, count: int, seed: int) -> lis
     else:
         # Each stratum is shuffled and dealt out. scikit-learn does the same, but takes half a second to import.
         count = min(count, len(videos))
-        order = np.lexsort((np.random.default_rng(seed).random(len(videos)), strata(videos, count)))
+        order = np.argsort(np.random.default_rng(seed).random(len(videos)) + strata(videos, count))
         uses = 1 - np.eye(count, dtype=int)[:, order.argsort() % count]
         uses = uses[:1] if split == "holdout" else uses
     pieces = _pieces(uses)
