@@ -4,7 +4,7 @@ import socket
 import pytest
 
 import vmtune
-from vmtune.search import workers
+from vmtune.search import clips, workers
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(cluster, fleet, monkeypatch):
@@ -37,6 +37,23 @@ def test_a_scheduler_that_does_not_answer(refused, folder, monkeypatch):
 def test_the_result_is_the_same_for_any_number_of_jobs(scene):
     one, *others = (vmtune.tune(scene, trials=40, jobs=jobs) for jobs in (1, 2, 7))
     assert others == [one, one]
+
+
+@pytest.mark.parametrize("places", [(3, 4, 5), (3, 3)])
+def test_more_jobs_make_no_more_references_for_several_scenes(cameras, places, monkeypatch):
+    estimate_labels, made = clips.estimate_labels, []
+
+    def counted(scene, *others):
+        made[-1].append(len(scene.detections))
+        return estimate_labels(scene, *others)
+
+    monkeypatch.setattr(clips, "estimate_labels", counted)
+    results = []
+    for jobs in (1, 2):
+        made.append([])
+        results.append(vmtune.tune([cameras[at] for at in places], objective="est-idf1", trials=3, jobs=jobs))
+    assert results[0] == results[1]
+    assert sorted(made[0]) == sorted(made[1]) != []
 
 
 def test_a_scene_travels_without_its_memo(scene):
