@@ -9,6 +9,7 @@ from importlib import import_module
 import lazy_loader
 
 SEARCHING = {"demo", "report", "study", "trust", "tune"}
+ONLY_PRINTING = {"--help", "-h", "--version"}
 YOUNG_OBJECTS = 500_000
 """Importing and compiling make many objects that last, which each collection would look through."""
 UNUSED = {"optuna.importance": "sklearn", "cmaes": "scipy.stats"}
@@ -20,10 +21,11 @@ TOUCHED = ("f2py", "testing")
 def start_quickly(arguments: Sequence[str]) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # the system frees the memory sooner than a last collection would
-    if "--help" in arguments:
+    if not arguments or ONLY_PRINTING.intersection(arguments):
         return
-    for library, unused in UNUSED.items() if SEARCHING.intersection(arguments[:1]) else ():
-        _import_without(library, unused)
+    if arguments[0] in SEARCHING:
+        for library, unused in UNUSED.items():
+            _import_without(library, unused)
     for part in TOUCHED:
         setattr(import_module("numpy"), part, lazy_loader.load(f"numpy.{part}", suppress_warning=True))
 
