@@ -122,7 +122,7 @@ class Linked(NamedTuple):
     def tracks_over(self, least_seen: float, least_hidden: float, *, has_classes: bool) -> Tracks:
         """Keep the rows whose log odds pass the limit for their kind. Ids count from 1 as they appear."""
         room = Linked.empty(len(self.start) - 1, len(self.ids), 0)
-        ids = _keep_over(self, least_seen, least_hidden, np.full(self.ids.max(initial=0) + 1, NONE), room)
+        ids = _keep_over(self, least_seen, least_hidden, room)
         kept = room.with_rows(slice(room.start[-1]))
         return Tracks(
             start=kept.start,
@@ -135,9 +135,12 @@ class Linked(NamedTuple):
 
 
 @kernel
-def _keep_over(linked: Linked, least_seen: float, least_hidden: float, new_ids: Ints, kept: Linked) -> int:
+def _keep_over(linked: Linked, least_seen: float, least_hidden: float, kept: Linked) -> int:
     """Returns the number of ids. In NumPy, each trial would wait for the GIL a dozen times here."""
-    count = ids = 0
+    count = ids = highest = 0
+    for own in linked.ids:
+        highest = max(highest, own)
+    new_ids = np.full(highest + 1, NONE)
     for frame in range(len(linked.start) - 1):
         for row in range(linked.start[frame], linked.start[frame + 1]):
             is_seen, own = linked.is_seen[row], linked.ids[row]

@@ -40,13 +40,11 @@ def find_overlaps(labels: Labels, tracks: Tracks, least_iou: float = 0.0) -> Ove
     """Apply the benchmarks' preprocessing and list the pairs. CLEAR and Identity need none under 0.5."""
     if labels.length != tracks.length:
         raise ValueError(f"labels of {labels.length} frames cannot score tracks of {tracks.length}")
-    widest = max(labels.most_in_a_frame, tracks.most_in_a_frame)
     truth = (labels.start, labels.boxes, labels.roles, float(labels.min_height))
-    start, pairs, counted = _pair_boxes(truth, tracks.start, tracks.boxes, least_iou - EPS, widest)
-    links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.ids))
     label_side = Side(labels.start, labels.identity, labels.scored_weights, labels.scored_sizes)
+    track_side = Side(tracks.start, tracks.identity, np.empty(len(tracks)), np.zeros(len(tracks.ids)))
     return Overlaps(
-        label_side, side_of(tracks, counted.astype(np.float64)), start, pairs, links, last_link, widest
+        label_side, track_side, *_find(truth, label_side, track_side, tracks.boxes, least_iou - EPS)
     )
 
 
@@ -55,6 +53,23 @@ def side_of(rows: Tracks, weight: Floats) -> Side:
 
 
 @kernel
+def _find(
+    truth: Record, labels: Side, tracks: Side, boxes: Floats, least: float
+) -> tuple[Ints, Records, Records, Ints, int]:
+    """It also fills in the tracks' weights and sizes. Each call into NumPy would make a trial wait for the GIL."""
+    widest = 0
+    for frame in range(len(labels.start) - 1):
+        widest = max(widest, labels.start[frame + 1] - labels.start[frame])
+        widest = max(widest, tracks.start[frame + 1] - tracks.start[frame])
+    pair_start, pairs, counted = _pair_boxes(truth, tracks.start, boxes, least, widest)
+    for row in range(len(boxes)):
+        tracks.weight[row] = counted[row]
+        tracks.size[tracks.identity[row]] += counted[row]
+    links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.size))
+    return pair_start, pairs, links, last_link, widest
+
+
+@routine
 def _pair_boxes(
     truth: Record, start: Ints, boxes: Floats, least: float, widest: int
 ) -> tuple[Ints, Records, Flags]:
@@ -151,7 +166,7 @@ def _keep_counted(pairs: Records, roles: Ints, counted: Flags) -> int:
     return kept
 
 
-@kernel
+@routine
 def _link_identities(
     pairs: Records, label_identity: Ints, track_identity: Ints, tracks: int
 ) -> tuple[Records, Ints]:
