@@ -1,6 +1,6 @@
 """What each search of a run maximises, and over which space. Both come from its own part of the footage alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -16,10 +16,11 @@ from vmtune.search.clips import Clip
 from vmtune.search.objective import Objective
 from vmtune.search.samplers import ROBUST
 from vmtune.search.space import Space, profile_for
+from vmtune.search.workers import local_threads
 from vmtune.trackers import Tracker
 
 
-def objectives_of(plan: Plan) -> Iterator[list[Objective]]:
+def objectives_of(plan: Plan) -> list[list[Objective]]:
     """For each of the plan's parts, one for each candidate."""
     scorer, every = plan.scorer, [*chain(*plan.parts)]
     batch = scorer.submit_once(_as_searched(plan, every), plan.baseline, scorer.goal.searched)
@@ -28,7 +29,8 @@ def objectives_of(plan: Plan) -> Iterator[list[Objective]]:
     frames = sum(map(scorer.busy_frames, profiles))
     profiles |= scorer.examine(_profile, (clip for clip in every if clip not in profiles), plan.candidates[0])
     to_beat = batch.result()
-    for clips in plan.parts:
+
+    def for_part(clips: list[Clip]) -> list[Objective]:
         profile = Profile.pooled([profiles[clip] for clip in clips])
         searched = _as_searched(plan, clips)
         counts = total(to_beat[clip][0] for clip in searched)
@@ -36,7 +38,10 @@ def objectives_of(plan: Plan) -> Iterator[list[Objective]]:
             _space(plan, candidate, profile, [own[clip] for clip in clips if clip in own])
             for candidate, own in zip(plan.candidates, lessons)
         )
-        yield [Objective.on_clips(scorer, searched, space, counts, frames) for space in spaces]
+        return [Objective.on_clips(scorer, searched, space, counts, frames) for space in spaces]
+
+    with local_threads(scorer.workers.width) as threads:  # each part fits its own conventions to its lessons
+        return [*threads.map(for_part, plan.parts)]
 
 
 def _as_searched(plan: Plan, clips: Iterable[Clip]) -> list[Clip]:

@@ -23,7 +23,7 @@ from vmtune.runs.provenance import Provenance
 from vmtune.scene import Scene
 from vmtune.scene.checks import label_misfit, lack_of_overlap
 from vmtune.scene.profile import Profile
-from vmtune.search.clips import Clip
+from vmtune.search.clips import Clip, longest_first
 from vmtune.search.remote_footage import read_footage_on
 from vmtune.search.scoring import Scorer
 from vmtune.search.workers import Workers
@@ -123,12 +123,14 @@ def plan_run(
         split, folds = _folds(videos, options, scorer)
         shared = folds if goal.objective.needs_reference else []
         clips = {scene.input.name: shared_blocks(scene, shared) for scene in scenes}
-        # One reference takes one core, so all start now, the longest first.
+        # One reference takes one core, so all start now.
         in_folds = (clip for fold in shared for unit in (fold.train, *fold.test) for clip in unit)
-        every = sorted(chain(*clips.values(), in_folds), key=lambda clip: clip.first - clip.stop)
+        every = longest_first(chain(*clips.values(), in_folds))
         scorer.start_references(every if workers.width > 1 else [], goal.reported)
         if len(scenes) == 1:  # a calibration belongs to one camera
             candidates = [_calibrated(own, scorer, scenes[0].whole, asked) for own in candidates]
+            if workers.width > 1:  # an odd reference would leave a core idle
+                scorer.start_passes(every, [own for own in candidates if own.learned])
         # Nobody runs DeepSORT on vmtune's colours, so a gain over that would mean little.
         has_reid = has_embeddings and (scenes[0].input.embedder or {}).get("model") != COLOUR
         baseline = asked.usual_defaults(profile, has_reid=has_reid) or candidates[0]
@@ -189,7 +191,16 @@ def _summaries(
                 raise InputError(f"{name}: {problem}")
             events = scorer.events.found_for(source) if scorer.needs_events else None
             asked.check_stride(scene)
-            yield summarise(index, name, source, scene, labels=labels, events=events, tracker=asked.baseline)
+            yield summarise(
+                index,
+                name,
+                source,
+                scene,
+                labels=labels,
+                events=events,
+                tracker=asked.baseline,
+                jobs=scorer.workers.width,
+            )
         except (InputError, OSError) as error:
             broken[name] = describe(error)
 

@@ -1,7 +1,7 @@
 """Stretches of scenes, and the tasks that workers run on them."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -36,6 +36,11 @@ class Clip(NamedTuple):
 
     def overlaps(self, other: Clip) -> bool:
         return self.scene == other.scene and self.first < other.stop and other.first < self.stop
+
+
+def longest_first(clips: Iterable[Clip]) -> list[Clip]:
+    """Each clip once, in the order that leaves cores idle for the shortest time at the end."""
+    return sorted(dict.fromkeys(clips), key=lambda clip: clip.first - clip.stop)
 
 
 def estimate_labels(scene: Scene, warmup_frames: int, with_hypotheses: bool) -> EstimatedLabels:

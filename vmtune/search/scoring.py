@@ -21,7 +21,7 @@ from vmtune.scene import Scene
 from vmtune.scene.classes import with_main_classes
 from vmtune.scene.gaps import with_short_gaps
 from vmtune.search import clips as tasks
-from vmtune.search.clips import Clip, Examination
+from vmtune.search.clips import Clip, Examination, longest_first
 from vmtune.search.spill import DiskSpill
 from vmtune.search.workers import Task, Workers
 from vmtune.trackers import Tracker
@@ -164,6 +164,11 @@ class Scorer:
                     resident=self._is_resident(clip.scene),
                 )
 
+    def start_passes(self, clips: Iterable[Clip], trackers: list[Tracker]) -> None:
+        """For trackers whose trials share one pass over a clip. It needs no reference."""
+        for clip in clips if trackers else ():
+            self.workers.submit(tasks.track_and_digest, trackers, self._clip(clip))
+
     def counts(
         self, clips: Iterable[Clip], trackers: list[Tracker], measures: Sequence[Measure]
     ) -> dict[Clip, list[ClipCounts]]:
@@ -178,7 +183,7 @@ class Scorer:
             clip: self.workers.submit(
                 tasks.examine, task, tracker, self._clip(clip), clip.warmup_frames, self.references.get(clip)
             )
-            for clip in dict.fromkeys(clips)
+            for clip in longest_first(clips)
         }
         return dict(zip(futures, self.workers.gather([*futures.values()])))
 

@@ -41,6 +41,11 @@ def open_workers(jobs: int | None, scheduler: str | None) -> Workers:
     return Cluster(scheduler) if scheduler else Threads(jobs or _cores())
 
 
+def local_threads(jobs: int) -> Executor:
+    """For a step that needs this process's memory. More than two at once would raise the run's peak."""
+    return ThreadPoolExecutor(2) if jobs > 1 else _Inline()
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -83,10 +88,10 @@ def _run(task: Task, arguments: Sequence[Any]) -> Any:
 
 
 class _Inline(Executor):
-    def submit(self, task: Callable[[], Any], /) -> Future[Any]:  # type: ignore[override]
+    def submit(self, task: Task, /, *arguments: Any, **options: Any) -> Future[Any]:
         future: Future[Any] = Future()
         try:
-            future.set_result(task())
+            future.set_result(task(*arguments, **options))
         except Exception as error:
             future.set_exception(error)
         return future

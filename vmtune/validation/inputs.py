@@ -19,6 +19,7 @@ from vmtune.scene import Boxes, Scene
 from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip
 from vmtune.search.space import profile_for
+from vmtune.search.workers import local_threads
 from vmtune.trackers import Tracker
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.validation.occupancy import Occupancy
@@ -63,13 +64,54 @@ def summarise(
     labels: bool,
     events: EventFiles | None = None,
     tracker: Tracker | None = None,
+    jobs: int = 1,
 ) -> SceneSummary:
+    with local_threads(jobs) as threads:
+        hashing = threads.submit(_hashes, source, scene, labels=labels, events=events)
+        traits, profile, signature = traits_of(scene), profile_for(tracker, scene), signature_of(scene)
+        occupancy, conditions = (
+            Occupancy.of(scene),
+            Conditions.of(tracker.as_seen(scene) if tracker else scene),
+        )
     files = None
     if isinstance(source, SceneFiles):
         paths: dict[str, Any] = {
             key: path.absolute() for key, path in vars(source).items() if isinstance(path, Path)
         }
         files = replace(source, **paths)
+    record = Input(
+        name=name,
+        files=files,
+        hashes=hashing.result(),
+        fps=scene.fps,
+        frames=scene.length,
+        boxes=len(scene.detections),
+        traits=traits,
+        events=events,
+        embedder=scene.embedder,
+        main_classes=scene.main_classes,
+    )
+    return SceneSummary(
+        record,
+        Clip(index, 0, scene.length),
+        profile,
+        signature,
+        occupancy,
+        conditions,
+        _is_partly_labelled(scene),
+        len(scene.detections.filled_frames) == 1,
+    )
+
+
+def _is_partly_labelled(scene: Scene) -> bool:
+    labelled = scene.labels.labelled if scene.labels is not None else None
+    return labelled is not None and not labelled[scene.detections.filled_frames].all()
+
+
+def _hashes(
+    source: SceneFiles | Scene, scene: Scene, *, labels: bool, events: EventFiles | None
+) -> dict[str, str]:
+    if isinstance(source, SceneFiles):
         hashes = _hash_files(source, scene, labels=labels)
     else:
         hashes = {"detections": _hash_rows(source.detections)}
@@ -82,33 +124,7 @@ def summarise(
     if events and isinstance(scene, EventScene):
         for part, text in (("event rules", repr(scene.rules)), ("true events", scene.truth_text())):
             hashes[part] = hashlib.sha256(text.encode()).hexdigest()
-    record = Input(
-        name=name,
-        files=files,
-        hashes=hashes,
-        fps=scene.fps,
-        frames=scene.length,
-        boxes=len(scene.detections),
-        traits=traits_of(scene),
-        events=events,
-        embedder=scene.embedder,
-        main_classes=scene.main_classes,
-    )
-    return SceneSummary(
-        record,
-        Clip(index, 0, scene.length),
-        profile_for(tracker, scene),
-        signature_of(scene),
-        Occupancy.of(scene),
-        Conditions.of(tracker.as_seen(scene) if tracker else scene),
-        _is_partly_labelled(scene),
-        len(scene.detections.filled_frames) == 1,
-    )
-
-
-def _is_partly_labelled(scene: Scene) -> bool:
-    labelled = scene.labels.labelled if scene.labels is not None else None
-    return labelled is not None and not labelled[scene.detections.filled_frames].all()
+    return hashes
 
 
 def _hash_files(source: SceneFiles, scene: Scene, *, labels: bool) -> dict[str, str]:
