@@ -7,7 +7,7 @@ import pytest
 import vmtune
 from tests.helpers import write_scene
 from vmtune.linking.engine import Linker
-from vmtune.runs.folder import folder_name
+from vmtune.runs.layout import folder_name
 from vmtune.search import scoring
 from vmtune.search.spill import DiskSpill
 

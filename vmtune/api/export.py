@@ -10,9 +10,10 @@ from vmtune.errors import InputError, notice
 from vmtune.evaluation.tracking import uses_footage
 from vmtune.loading import SceneFiles
 from vmtune.loading.sources import SceneSource, files_or_scenes, load
+from vmtune.objectives.goal import Trial
 from vmtune.outputs import claim
-from vmtune.runs.folder import BEST, own_files
-from vmtune.runs.tuning import RESULT, Tuning
+from vmtune.records import Record, read_record
+from vmtune.runs.layout import BEST, FORMAT, RESULT, own_files
 from vmtune.scene import Scene
 from vmtune.targets import LIBRARIES
 from vmtune.targets.agreement import Agreement, agreement_of
@@ -40,6 +41,19 @@ class Export:
         return any(agreement.first_difference for _, agreement in self.replays)
 
 
+class _Input(Record):
+    name: str
+    files: SceneFiles | None
+
+
+class _Result(Record):
+    """The part of a run's result that an export needs. All of it would import Optuna, and check every trial."""
+
+    format: int = FORMAT
+    inputs: list[_Input]
+    baseline: Trial
+
+
 def export(
     run: str | Path, out: str | Path, *, scenes: Sequence[SceneSource] = (), force: bool = False
 ) -> Export:
@@ -63,7 +77,7 @@ def export(
         raise InputError(f"{config}: no such file; name the folder of a finished run")
     tracker = _exportable(parse_config(config), config)
     library = tracker.library
-    result = Tuning.read(config.parent) if config.with_name(RESULT).is_file() else None
+    result = read_record(_Result, stored) if (stored := config.with_name(RESULT)).is_file() else None
     sources = [
         source_for(tracker, source) for source in (files_or_scenes(scenes) if scenes else _scenes_of(result))
     ]
@@ -112,7 +126,7 @@ def _exportable(tracker: Tracker, config: Path) -> TargetTracker:
     return tracker
 
 
-def _scenes_of(result: Tuning | None) -> list[SceneFiles | Scene]:
+def _scenes_of(result: _Result | None) -> list[SceneFiles | Scene]:
     """List the scenes on which a run was tuned, as far as their files are still there."""
     found: list[SceneFiles | Scene] = []
     for entry in result.inputs if result else ():

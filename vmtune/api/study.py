@@ -12,19 +12,13 @@ from vmtune.outputs import claim, replace_text
 from vmtune.records import read_record
 from vmtune.report.writing import report_study
 from vmtune.runs.folder import (
-    HEADER,
-    REPORT,
-    RESULT,
-    STUDY,
-    TABLE_CSV,
-    TABLE_JSON,
     RunConflict,
     clear,
-    folder_name,
     is_header,
     locked,
 )
 from vmtune.runs.header import Header
+from vmtune.runs.layout import HEADER, REPORT, RESULT, STUDY, TABLE_CSV, TABLE_JSON, folder_name
 from vmtune.runs.provenance import Provenance
 from vmtune.runs.tuning import Tuning
 from vmtune.search.objective import Objective

@@ -14,7 +14,7 @@ from vmtune.objectives.function import ObjectiveFunction
 from vmtune.records import validated
 from vmtune.report.writing import report_run
 from vmtune.runs.execution import Listener, carry_out
-from vmtune.runs.folder import own_files
+from vmtune.runs.layout import own_files
 from vmtune.runs.options import Options
 from vmtune.runs.planning import plan_run
 from vmtune.runs.tuning import Tuning

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 def new_run_folder(name: str) -> Path:
     """Name a new folder under runs/, or the one in which this same command was stopped."""
-    from vmtune.runs.folder import awaits_this_command, folder_name
+    from vmtune.runs.folder import awaits_this_command
+    from vmtune.runs.layout import folder_name
 
     folders = (Path("runs", folder_name(name) + (f"-{number}" if number > 1 else "")) for number in count(1))
     return next(folder for folder in folders if not folder.exists() or awaits_this_command(folder))
@@ -67,7 +68,7 @@ def show_next_step(result: Tuning, out: Path) -> None:
 
 
 def show_report(out: Path) -> None:
-    from vmtune.runs.folder import REPORT
+    from vmtune.runs.layout import REPORT
 
     if (out / REPORT).exists():
         say(f"The report is in {out / REPORT}")

@@ -14,7 +14,7 @@ from vmtune.report import plots, wording
 from vmtune.report.charts import Axis
 from vmtune.report.details import Details, Segment
 from vmtune.report.parameters import edge_of, importances, parameters_of
-from vmtune.runs.folder import REPORT
+from vmtune.runs.layout import REPORT
 from vmtune.runs.provenance import Provenance
 from vmtune.runs.summary import BLOCKS_NOTE, Summary
 from vmtune.runs.tuning import Tuning

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from vmtune.runs.folder import BEST
+from vmtune.runs.layout import BEST
 from vmtune.runs.tuning import Tuning
 from vmtune.targets import LIBRARIES
 

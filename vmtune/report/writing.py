@@ -13,8 +13,8 @@ from vmtune.report.details import Details
 from vmtune.report.gathering import both_tracks, gather
 from vmtune.report.pages import run_page, study_page
 from vmtune.report.video import claim_video, render
-from vmtune.runs.folder import DETAILS, REPORT, STUDY, TABLE_JSON, folder_name
 from vmtune.runs.header import Header
+from vmtune.runs.layout import DETAILS, REPORT, STUDY, TABLE_JSON, folder_name
 from vmtune.runs.planning import Plan
 from vmtune.runs.tuning import Tuning
 from vmtune.scene import Scene

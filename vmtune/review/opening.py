@@ -17,7 +17,7 @@ from vmtune.loading.sources import load, with_usual_budget
 from vmtune.outputs import claim
 from vmtune.progress import reporting
 from vmtune.review.sitting import Camera, Sitting
-from vmtune.runs.folder import folder_name
+from vmtune.runs.layout import folder_name
 from vmtune.scene import Scene
 from vmtune.scene.classes import with_main_classes
 from vmtune.validation.inputs import distinct

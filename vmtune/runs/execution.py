@@ -9,7 +9,8 @@ from optuna.samplers import BaseSampler
 
 from vmtune.errors import InputError
 from vmtune.objectives.goal import Trial
-from vmtune.runs.folder import begin, finish, folder_name, locked
+from vmtune.runs.folder import begin, finish, locked
+from vmtune.runs.layout import folder_name
 from vmtune.runs.planning import Plan, plan_run
 from vmtune.runs.remedies import limits_of
 from vmtune.runs.result import Compared

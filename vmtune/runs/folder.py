@@ -1,6 +1,5 @@
 """A run's folder, written so that the run can stop at any moment and go on later."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,13 +11,21 @@ from vmtune.errors import InputError, notice
 from vmtune.outputs import refuse_input, replace_text
 from vmtune.records import read_record
 from vmtune.runs.header import Header, RunHeader
+from vmtune.runs.layout import (
+    BEST,
+    FRONT,
+    HEADER,
+    JOURNAL,
+    LOCK,
+    RESULT,
+    SCORE_LOG,
+    STUDY,
+    TABLE_JSON,
+    TUNED,
+    own_files,
+)
 from vmtune.runs.provenance import Provenance
-from vmtune.runs.tuning import RESULT, Tuning
-
-HEADER, SCORE_LOG, JOURNAL, LOCK = "run.json", "scores.jsonl", "journal.log", ".lock"
-BEST, TUNED, FRONT, REPORT, DETAILS = "best.yaml", "tuned.yaml", "front", "report.html", "details.json"
-STUDY, TABLE_CSV, TABLE_JSON = "study.json", "table.csv", "table.json"
-OWN_FILES = (RESULT, BEST, TUNED, JOURNAL, SCORE_LOG, REPORT, DETAILS, HEADER)
+from vmtune.runs.tuning import Tuning
 
 
 class RunConflict(InputError):
@@ -42,11 +49,6 @@ def locked(folder: Path | None) -> Iterator[None]:
         ) from None
     with lock:
         yield
-
-
-def own_files(folder: Path) -> list[Path]:
-    points = (path for path in (folder / FRONT).glob("*.yaml") if path.stem.isdecimal())
-    return [*points, *(folder / name for name in OWN_FILES)]
 
 
 def is_header(path: Path) -> bool:
@@ -114,12 +116,3 @@ def awaits_this_command(folder: Path) -> bool:
             command = read_record(Header, folder / first).provenance.command
             return command == Provenance.now().command and not (folder / last).exists()
     return False
-
-
-def folder_name(name: str) -> str:
-    """Make a name that is one folder on every system, and none of a run's own files."""
-    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]|[. ]$', "_", name[:120]) or "_"
-    reserved = safe.lower() in (*OWN_FILES, FRONT, LOCK) or re.match(
-        r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", safe.lower()
-    )
-    return f"_{safe}" if reserved else safe

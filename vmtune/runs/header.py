@@ -7,9 +7,9 @@ from pathlib import Path
 from pydantic import Field
 
 from vmtune.records import Record
+from vmtune.runs.layout import FORMAT
 from vmtune.runs.options import Options
 from vmtune.runs.provenance import Provenance
-from vmtune.runs.result import FORMAT
 from vmtune.validation.inputs import Input
 
 

@@ -8,6 +8,7 @@ from vmtune.configs.files import Config
 from vmtune.objectives.goal import Trial
 from vmtune.quality.limits import Limit
 from vmtune.records import Record
+from vmtune.runs.layout import FORMAT
 from vmtune.runs.options import Options
 from vmtune.runs.provenance import Provenance
 from vmtune.validation.cross_validation import FoldResult, Ranked
@@ -17,8 +18,6 @@ from vmtune.validation.forecast import Forecast
 from vmtune.validation.gain import Gain
 from vmtune.validation.inputs import Input
 from vmtune.validation.verdict import Verdict
-
-FORMAT = 2
 
 
 class Compared(Record):

@@ -8,7 +8,7 @@ from typing import Protocol
 from vmtune.errors import notice
 from vmtune.footage.store import key_of
 from vmtune.objectives.goal import Trial
-from vmtune.runs.folder import JOURNAL, SCORE_LOG
+from vmtune.runs.layout import JOURNAL, SCORE_LOG
 from vmtune.runs.objectives import objectives_of
 from vmtune.runs.planning import Plan
 from vmtune.runs.remedies import refuse_hopeless

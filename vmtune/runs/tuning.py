@@ -11,6 +11,7 @@ from vmtune.configs.names import with_code
 from vmtune.errors import InputError
 from vmtune.objectives.goal import FAILED, Trial
 from vmtune.records import read_record
+from vmtune.runs.layout import RESULT
 from vmtune.runs.result import Result
 from vmtune.runs.summary import Summary
 from vmtune.search.axes import SearchAxis, axis_from_steps
@@ -19,8 +20,6 @@ from vmtune.trackers import Tracker
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.user.unloaded import UnloadedTracker
 from vmtune.validation.inputs import shared_embedder
-
-RESULT = "result.json"
 
 
 class Tuning(Result):
