@@ -73,7 +73,7 @@ def _added(words: list[object], call: Callable[[], object]) -> str:
         with no_cached_footage() if words[0] == "embed" else nullcontext():
             call()
 
-    whole, inside = interleaved(5, partial(_cost, words), afresh)
+    whole, inside = interleaved(9, partial(_cost, words), afresh)
     return f"{inside:.2f} + {whole - inside:.2f}"
 
 

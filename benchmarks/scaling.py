@@ -23,6 +23,7 @@ def cores(scenes: Scenes) -> None:
         (scenes.dense, {"objective": "est-idf1"}),
         (scenes.square(HOUR // 10), {"objective": "est-idf1"}),
         (scenes.real, {"objective": "est-idf1"}),
+        (scenes.square(HOUR // 10), {"objective": "idf1"}),
     ]
     rows = []
     for path, options in runs:

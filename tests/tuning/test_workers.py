@@ -56,6 +56,24 @@ def test_more_jobs_make_no_more_references_for_several_scenes(cameras, places, m
     assert sorted(made[0]) == sorted(made[1]) != []
 
 
+def test_what_a_spare_core_starts_for_a_labelled_scene_is_not_done_again(cameras, monkeypatch):
+    examine, done = clips.examine, []
+
+    def counted(task, tracker, scene, *others):
+        done[-1].append((task.__name__, scene.length))
+        return examine(task, tracker, scene, *others)
+
+    monkeypatch.setattr(clips, "examine", counted)
+    results = []
+    for jobs in (1, 2):
+        done.append([])
+        results.append(vmtune.tune(cameras[3], trials=12, jobs=jobs))
+    assert results[0] == results[1]
+    assert results[0].best == results[0].tuned.tracker
+    assert sorted(done[0]) == sorted(done[1])
+    assert {"_from_labels", "_limits_on"} <= {task for task, _ in done[0]}
+
+
 def test_a_scene_travels_without_its_memo(scene):
     here = vmtune.DeepSort().track(scene)
     packed = pickle.dumps(scene)

@@ -12,7 +12,7 @@ from vmtune.objectives.goal import Trial
 from vmtune.runs.folder import begin, finish, locked
 from vmtune.runs.layout import folder_name
 from vmtune.runs.planning import Plan, plan_run
-from vmtune.runs.remedies import limits_of
+from vmtune.runs.remedies import limits_of, start_limits
 from vmtune.runs.result import Compared
 from vmtune.runs.searches import search, stored_study
 from vmtune.runs.switching import switch_gain
@@ -69,6 +69,7 @@ def carry_out(
         # The cameras' own searches see as many frames in all as the shared one does.
         share = 0.5 if options.per_scene and not fleet else 1.0
         validation, trials, spaces = search(plan, listener, deadline and deadline.share(share))
+        start_limits(plan, validation.tuned)
         recommendation, cameras = validation.recommendation, []
         if fleet:
             camera, recommendation = own_camera(fleet[0], validation, fleet[1])

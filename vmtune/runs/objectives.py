@@ -1,16 +1,14 @@
 """What each search of a run maximises, and over which space. Both come from its own part of the footage alone."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from vmtune.objectives.estimated import EstimatedMeasure
 from vmtune.objectives.goal import total
-from vmtune.objectives.labelled import LabelledMeasure
 from vmtune.objectives.measure import EstimatedLabels
+from vmtune.runs.lessons import lessons_of
 from vmtune.runs.planning import Plan
-from vmtune.scene import Labels, Scene
+from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
 from vmtune.search.clips import Clip
 from vmtune.search.objective import Objective
@@ -24,7 +22,7 @@ def objectives_of(plan: Plan) -> list[list[Objective]]:
     """For each of the plan's parts, one for each candidate."""
     scorer, every = plan.scorer, [*chain(*plan.parts)]
     batch = scorer.submit_once(_as_searched(plan, every), plan.baseline, scorer.goal.searched)
-    lessons = [_lessons(plan, candidate, every) for candidate in plan.candidates]
+    lessons = [lessons_of(scorer, plan.scenes, candidate, every) for candidate in plan.candidates]
     profiles = {scene.whole: scene.profile for scene in plan.scenes}
     frames = sum(map(scorer.busy_frames, profiles))
     profiles |= scorer.examine(_profile, (clip for clip in every if clip not in profiles), plan.candidates[0])
@@ -61,27 +59,6 @@ def _space(plan: Plan, candidate: Tracker, profile: Profile, lessons: list[Any])
         space = space.starting_from(start, profile)
     space = space.judged_by(plan.scorer.goal.objective)
     return space.measured_by(profile) if plan.options.sampler == ROBUST else space
-
-
-def _lessons(plan: Plan, candidate: Tracker, clips: list[Clip]) -> dict[Clip, Any]:
-    scorer, measure = plan.scorer, plan.scorer.goal.objective
-    if "conventions" not in candidate.learned:
-        return {}
-    if isinstance(measure, EstimatedMeasure):
-        answered = {own.whole.scene for own in plan.scenes if "answers" in own.input.hashes}
-        return scorer.examine(_from_answers, (clip for clip in clips if clip.scene in answered), candidate)
-    return scorer.examine(_from_labels, clips, candidate) if isinstance(measure, LabelledMeasure) else {}
-
-
-def _from_labels(tracker: Tracker, scene: Scene, _: EstimatedLabels | None) -> Any:
-    return tracker.lesson_from(scene)
-
-
-def _from_answers(tracker: Tracker, scene: Scene, estimated: EstimatedLabels | None) -> Any:
-    """The reference stands for labels once a person's answers have said which objects count."""
-    if not (estimated and estimated.reference.answered.has_real):
-        return None
-    return tracker.lesson_from(replace(scene, labels=Labels.of(estimated.reference.tracks)))
 
 
 def _profile(tracker: Tracker, scene: Scene, _: EstimatedLabels | None) -> Profile:

@@ -18,6 +18,7 @@ from vmtune.objectives.function import FunctionMeasure
 from vmtune.objectives.goal import ClipCounts, Goal, total
 from vmtune.runs.candidates import TrackerChoice
 from vmtune.runs.header import RunHeader
+from vmtune.runs.lessons import start_lessons
 from vmtune.runs.options import Options
 from vmtune.runs.provenance import Provenance
 from vmtune.scene import Scene
@@ -128,9 +129,9 @@ def plan_run(
         every = longest_first(chain(*clips.values(), in_folds))
         scorer.start_references(every if workers.width > 1 else [], goal.reported)
         if len(scenes) == 1:  # a calibration belongs to one camera
+            start_lessons(scorer, candidates, scenes[0].whole)
             candidates = [_calibrated(own, scorer, scenes[0].whole, asked) for own in candidates]
-            if workers.width > 1:  # an odd reference would leave a core idle
-                scorer.start_passes(every, [own for own in candidates if own.learned])
+            scorer.track_ahead(every, [own for own in candidates if own.learned])
         # Nobody runs DeepSORT on vmtune's colours, so a gain over that would mean little.
         has_reid = has_embeddings and (scenes[0].input.embedder or {}).get("model") != COLOUR
         baseline = asked.usual_defaults(profile, has_reid=has_reid) or candidates[0]

@@ -1,7 +1,6 @@
 """What still limits each camera of a run."""
 
 from contextlib import suppress
-from functools import partial
 
 from vmtune.errors import InputError
 from vmtune.objectives.goal import Trial
@@ -39,16 +38,20 @@ def refuse_hopeless(plan: Plan, trials: list[Trial]) -> None:
 def limits_of(plan: Plan, tracker: Tracker) -> dict[str, list[Limit]]:
     """It goes by the labels or the reference that the run has used, and so skips a scene that has neither."""
     firsts = {name: first for name, (first, *_) in plan.clips.items()}
-    found = plan.scorer.examine(partial(_limits_on, plan.scorer.needs_labels), firsts.values(), tracker)
+    found = plan.scorer.examine(_limits_on, firsts.values(), tracker)
     return {name: own for name, clip in firsts.items() if (own := found[clip]) is not None}
 
 
-def _limits_on(
-    by_labels: bool, tracker: Tracker, clip: Scene, estimated: EstimatedLabels | None
-) -> list[Limit] | None:
+def start_limits(plan: Plan, tuned: Tracker) -> None:
+    """A lone scene's verdict leaves a core idle, and mostly falls on the tuned settings."""
+    if len(plan.scenes) == 1:
+        plan.scorer.examine_ahead(_limits_on, plan.parts[-1][0], tuned)
+
+
+def _limits_on(tracker: Tracker, clip: Scene, estimated: EstimatedLabels | None) -> list[Limit] | None:
     scene = clip.opening(MOST_BOXES)
     with suppress(TrackerFailure):
-        if by_labels and scene.labels is not None:
+        if scene.labels is not None:
             return diagnose_tracks(scene, scene.labels, tracker.track(scene)).limits
         if estimated:
             return estimated_diagnosis(

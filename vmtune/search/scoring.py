@@ -74,6 +74,7 @@ class Scorer:
         self._clips: dict[tuple[Clip, bool], Any] = {}
         self._prepared: dict[tuple[Clip, str], Any] = {}
         self._started: dict[tuple[Tracker, frozenset[str]], dict[Clip, list[Future[list[Any]]]]] = {}
+        self._ahead: dict[tuple[Examination[Any], Clip, Tracker], Future[Any]] = {}
         self._spill, self._loading = DiskSpill(), Lock()
 
     def scene(self, index: int) -> Scene:
@@ -164,9 +165,9 @@ class Scorer:
                     resident=self._is_resident(clip.scene),
                 )
 
-    def start_passes(self, clips: Iterable[Clip], trackers: list[Tracker]) -> None:
-        """For trackers whose trials share one pass over a clip. It needs no reference."""
-        for clip in clips if trackers else ():
+    def track_ahead(self, clips: Iterable[Clip], trackers: list[Tracker]) -> None:
+        """Have spare cores make the pass over each clip that these trackers' trials share."""
+        for clip in clips if trackers and self.workers.width > 1 else ():
             self.workers.submit(tasks.track_and_digest, trackers, self._clip(clip))
 
     def counts(
@@ -179,22 +180,28 @@ class Scorer:
         self, task: Examination[Found], clips: Iterable[Clip], tracker: Tracker
     ) -> dict[Clip, Found]:
         """Have the workers run a task on each clip."""
-        futures = {
-            clip: self.workers.submit(
-                tasks.examine, task, tracker, self._clip(clip), clip.warmup_frames, self.references.get(clip)
-            )
-            for clip in longest_first(clips)
-        }
+        futures = {clip: self._examining(task, clip, tracker) for clip in longest_first(clips)}
         return dict(zip(futures, self.workers.gather([*futures.values()])))
+
+    def examine_ahead(self, task: Examination[Any], clip: Clip, tracker: Tracker) -> None:
+        """Have a spare core start what `examine` is likely to be asked."""
+        if self.workers.width > 1:
+            self._ahead[task, clip, tracker] = self._examining(task, clip, tracker)
 
     def digests(self, clip: Clip, trackers: list[Tracker]) -> list[bytes | None]:
         return self._spread(tasks.track_and_digest, trackers, {clip: (self._clip(clip),)}).result()[clip]
 
     def close(self) -> None:
         """Free the clips now. Their handles refer back to the scorer, so they would wait for the collector."""
-        for held in (self._scenes, self._clips, self._prepared):
+        for held in (self._scenes, self._clips, self._prepared, self._ahead):
             held.clear()
         self._spill.close()
+
+    def _examining(self, task: Examination[Any], clip: Clip, tracker: Tracker) -> Future[Any]:
+        if (task, clip, tracker) in self._ahead:
+            return self._ahead.pop((task, clip, tracker))
+        scene, estimated = self._clip(clip), self.references.get(clip)
+        return self.workers.submit(tasks.examine, task, tracker, scene, clip.warmup_frames, estimated)
 
     def _spread(self, task: Task, trackers: list[Tracker], arguments: dict[Clip, tuple[Any, ...]]) -> Batch:
         shares = max(1, self.workers.width // len(arguments))

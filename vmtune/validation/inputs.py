@@ -69,10 +69,8 @@ def summarise(
     with local_threads(jobs) as threads:
         hashing = threads.submit(_hashes, source, scene, labels=labels, events=events)
         traits, profile, signature = traits_of(scene), profile_for(tracker, scene), signature_of(scene)
-        occupancy, conditions = (
-            Occupancy.of(scene),
-            Conditions.of(tracker.as_seen(scene) if tracker else scene),
-        )
+        occupancy = Occupancy.of(scene)
+        conditions = Conditions.of(tracker.as_seen(scene) if tracker else scene)
     files = None
     if isinstance(source, SceneFiles):
         paths: dict[str, Any] = {
