@@ -2,6 +2,7 @@ import pickle
 import socket
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import vmtune
 from vmtune.search import clips, workers
@@ -72,6 +73,20 @@ def test_what_a_spare_core_starts_for_a_labelled_scene_is_not_done_again(cameras
     assert results[0].best == results[0].tuned.tracker
     assert sorted(done[0]) == sorted(done[1])
     assert {"_from_labels", "_limits_on"} <= {task for task, _ in done[0]}
+
+
+def test_blas_has_one_thread_during_a_run_and_its_own_number_afterwards(cameras):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    during = []
+    with threadpool_limits(2, "blas"):
+        vmtune.tune(
+            cameras[3], tracker="sort", trials=2, jobs=2, progress=lambda *_: during.append(threads())
+        )
+        assert 1 in during[0]
+        assert 2 in threads()
+        assert threads() != during[0]
 
 
 def test_a_scene_travels_without_its_memo(scene):

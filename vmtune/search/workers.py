@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from threadpoolctl import threadpool_limits
+
 from vmtune.errors import InputError, notice
 from vmtune.search.spill import DiskSpill
 
@@ -62,6 +64,8 @@ class Threads:
         self.width = width
         self._executor = ThreadPoolExecutor(width) if width > 1 else _Inline()
         self._spill = DiskSpill()
+        # The threads of BLAS spin between its calls, on the cores that the trials need.
+        self._blas = threadpool_limits(1, "blas") if width > 1 else None
 
     def send(self, load: Callable[[], Any], *, resident: bool) -> _Handle:
         return self.keep(load, resident=resident)
@@ -80,6 +84,8 @@ class Threads:
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
         self._spill.close()
+        if self._blas:
+            self._blas.restore_original_limits()
 
 
 def _run(task: Task, arguments: Sequence[Any]) -> Any:
