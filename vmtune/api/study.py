@@ -11,12 +11,7 @@ from vmtune.errors import InputError, notice
 from vmtune.outputs import claim, replace_text
 from vmtune.records import read_record
 from vmtune.report.writing import report_study
-from vmtune.runs.folder import (
-    RunConflict,
-    clear,
-    is_header,
-    locked,
-)
+from vmtune.runs.folder import RunConflict, clear, is_header, locked
 from vmtune.runs.header import Header
 from vmtune.runs.layout import HEADER, REPORT, RESULT, STUDY, TABLE_CSV, TABLE_JSON, folder_name
 from vmtune.runs.provenance import Provenance

@@ -27,6 +27,15 @@ class Sides(NamedTuple):
     coarse: NDArray[np.int16]  # for each word of boxes: their left sides, their tops, and so on
 
 
+@inner
+def widest_frame(start: Ints) -> int:
+    """The most rows that one frame has."""
+    widest = 0
+    for frame in range(len(start) - 1):
+        widest = max(widest, start[frame + 1] - start[frame])
+    return widest
+
+
 @routine
 def empty_sides(room: int) -> Sides:
     return Sides(np.zeros((room, 4)), np.zeros((room // WORD + 1, 4, WORD), np.int16))

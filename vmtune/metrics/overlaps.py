@@ -8,7 +8,7 @@ from vmtune.arrays import NONE, Flags, Floats, Indices, Ints, Record, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
 from vmtune.kernels.geometry import EPS, area, box_at, core, corners, intersection, iou
 from vmtune.kernels.jit import inline, inner, kernel, routine
-from vmtune.kernels.neighbours import Sides, about_touching, empty_sides, lay_out, placed
+from vmtune.kernels.neighbours import Sides, about_touching, empty_sides, lay_out, placed, widest_frame
 from vmtune.metrics.matching import MATCH, break_preprocessing_tie
 from vmtune.scene import Labels, Role, Tracks
 
@@ -57,10 +57,7 @@ def _find(
     truth: Record, labels: Side, tracks: Side, boxes: Floats, least: float
 ) -> tuple[Ints, Records, Records, Ints, int]:
     """It also fills in the tracks' weights and sizes. Each call into NumPy would make a trial wait for the GIL."""
-    widest = 0
-    for frame in range(len(labels.start) - 1):
-        widest = max(widest, labels.start[frame + 1] - labels.start[frame])
-        widest = max(widest, tracks.start[frame + 1] - tracks.start[frame])
+    widest = max(widest_frame(labels.start), widest_frame(tracks.start))
     pair_start, pairs, counted = _pair_boxes(truth, tracks.start, boxes, least, widest)
     for row in range(len(boxes)):
         tracks.weight[row] = counted[row]

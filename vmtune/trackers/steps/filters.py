@@ -5,7 +5,7 @@ import numpy as np
 from vmtune.arrays import Floats, Ints
 from vmtune.kernels.geometry import area, box_at, corners, intersection
 from vmtune.kernels.jit import inline, kernel
-from vmtune.kernels.neighbours import Sides, about_touching, empty_sides, place, placed
+from vmtune.kernels.neighbours import Sides, about_touching, empty_sides, place, placed, widest_frame
 from vmtune.trackers.core.state import ClipArrays
 
 
@@ -22,9 +22,7 @@ def filtered(clip: ClipArrays, min_height: float, max_overlap: float) -> ClipArr
 def _drop(
     start: Ints, boxes: Floats, scores: Floats, classes: Ints, min_height: float, max_overlap: float
 ) -> None:
-    widest = 0
-    for frame in range(len(start) - 1):
-        widest = max(widest, start[frame + 1] - start[frame])
+    widest = widest_frame(start)
     order, near, sides = np.empty(widest, np.int64), np.empty(widest, np.int64), empty_sides(widest)
     for frame in range(len(start) - 1):
         count = 0
