@@ -9,8 +9,6 @@ from vmtune.paging import page_out
 
 type Floats = NDArray[np.float64]
 type Ints = NDArray[np.int64]
-type Indices = NDArray[Any]
-"""Whole numbers. Unsigned ones are quicker in a kernel, which need not check if they count from the end."""
 type Flags = NDArray[np.bool_]
 type Vectors = NDArray[np.float32]
 type Pixels = NDArray[np.uint8]

@@ -15,7 +15,10 @@ from numba.core.compiler import Compiler, Flags
 from numba.core.funcdesc import default_mangler
 from numba.core.runtime import rtsys
 from numba.core.targetconfig import ConfigStack
+from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 from numba.core.typing.templates import infer_global, make_overload_template
+
+from vmtune.kernels.indexing import UnsignedIndices
 
 OWN_FUNCTIONS = "_ZN6vmtune"  # how their mangled names begin
 
@@ -91,6 +94,13 @@ class KernelCompiler(Compiler):
         self.state.library.enable_object_caching()
         self.state.targetctx.mangler = _short_name
         return super().compile_extra(function)
+
+    def define_pipelines(self) -> Any:
+        pipelines = super().define_pipelines()
+        if not self.state.flags.force_pyobject:
+            pipelines[0].add_pass_after(UnsignedIndices, NoPythonSupportedFeatureValidation)
+            pipelines[0].finalize()
+        return pipelines
 
 
 def _short_name(name: str, kinds: Sequence[types.Type], **marks: Any) -> str:

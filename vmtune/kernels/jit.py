@@ -95,7 +95,7 @@ def _code_folder() -> Path | None:
     digest = hashlib.sha256(
         b"".join(own for home, own in sources if home == "kernels" or b"vmtune.kernels" in own)
     )
-    return cache_folder("kernels", digest.hexdigest()[:16])
+    return cache_folder("kernels", digest.hexdigest()[:16] + "-checked" * bool(numba.config.BOUNDSCHECK))
 
 
 class _CompileNotice(event.Listener):

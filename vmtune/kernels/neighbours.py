@@ -12,7 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from vmtune.arrays import NONE, Floats, Four, Indices, Ints
+from vmtune.arrays import NONE, Floats, Four, Ints
 from vmtune.kernels.geometry import area, box_at, core, corners, intersection, iou, touch
 from vmtune.kernels.jit import inline, inner, kernel, routine
 
@@ -61,19 +61,19 @@ def lay_out(sides: Sides, boxes: Floats) -> None:
 
 
 @inline
-def touching(sides: Sides, count: int, own: Four, near: Indices) -> int:
+def touching(sides: Sides, count: int, own: Four, near: Ints) -> int:
     """List in `near`, in order, those of the first `count` boxes that touch `own`. Returns their number."""
     return _listed(sides, count, own, near, True)
 
 
 @inline
-def about_touching(sides: Sides, count: int, own: Four, near: Indices) -> int:
+def about_touching(sides: Sides, count: int, own: Four, near: Ints) -> int:
     """The same, and some that are a pixel away. It is quicker for a caller that measures each overlap anyway."""
     return _listed(sides, count, own, near, False)
 
 
 @inline
-def _listed(sides: Sides, count: int, own: Four, near: Indices, is_exact: bool) -> int:
+def _listed(sides: Sides, count: int, own: Four, near: Ints, is_exact: bool) -> int:
     found, coarse = 0, (_coarse(own[0]), _coarse(own[1]), _coarse(own[2]), _coarse(own[3]))
     for first in range(0, count, WORD):
         hits = _may_touch(sides.coarse, first, coarse, min(count - first, WORD))

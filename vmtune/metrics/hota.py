@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vmtune.arrays import Floats, Indices, Records
+from vmtune.arrays import Floats, Ints, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, set_edge
 from vmtune.kernels.geometry import EPS
 from vmtune.kernels.jit import inline, inner, kernel
@@ -75,7 +75,7 @@ def _sums(overlaps: Overlaps) -> Floats:
     matches = np.zeros((len(overlaps.links), LEVELS))
     _align(overlaps, alignment, np.zeros(len(overlaps.labels.weight)), np.zeros(len(overlaps.tracks.weight)))
     edges, columns = np.empty(overlaps.widest**2, EDGE), np.empty(overlaps.widest, COLUMN)
-    _match(overlaps, alignment, matches, sums[1], edges, columns, np.empty(overlaps.widest + 1, np.uint32))
+    _match(overlaps, alignment, matches, sums[1], edges, columns, np.empty(overlaps.widest + 1, np.int64))
     _associate(overlaps, matches, sums)
     return sums
 
@@ -103,7 +103,7 @@ def _match(
     overlap: Floats,
     edges: Records,
     columns: Records,
-    chosen: Indices,
+    chosen: Ints,
 ) -> None:
     """Match each frame once, and file each match under the highest alpha that it reaches."""
     labels, tracks = overlaps.labels, overlaps.tracks

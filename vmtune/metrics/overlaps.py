@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Flags, Floats, Indices, Ints, Record, Records
+from vmtune.arrays import NONE, Flags, Floats, Ints, Record, Records
 from vmtune.kernels.assignment import COLUMN, EDGE, choose_best, set_edge
 from vmtune.kernels.geometry import EPS, area, box_at, core, corners, intersection, iou
 from vmtune.kernels.jit import inline, inner, kernel, routine
@@ -13,7 +13,8 @@ from vmtune.metrics.matching import MATCH, break_preprocessing_tie
 from vmtune.scene import Labels, Role, Tracks
 
 PAIR = np.dtype([("label", "u4"), ("track", "u4"), ("link", "u4"), ("iou", "f8")], align=True)
-LINK = np.dtype([("label", "i4"), ("track", "i4"), ("next", "i4"), ("successor", "i4")])
+LINK = np.dtype([("label", "i4"), ("track", "i4"), ("next", "i4")])
+RECENT_LINKS = 2**13
 SCORED, DISTRACTOR, REGION = int(Role.SCORED), int(Role.DISTRACTOR), int(Role.REGION)
 
 
@@ -73,17 +74,19 @@ def _pair_boxes(
     label_start, _, roles, _ = truth
     pair_start, counted = np.zeros(len(start), np.int64), np.ones(len(boxes), np.bool_)
     pairs, count = np.empty((2 if least > 0 else 6) * len(boxes) + widest**2, PAIR), 0
-    edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest, np.uint32)
+    edges, columns, near = np.empty(widest**2, EDGE), np.empty(widest, COLUMN), np.empty(widest, np.int64)
     sides = empty_sides(widest)
     for frame in range(len(start) - 1):
         if count + widest**2 > len(pairs):
             pairs = _doubled(pairs)
         labels, rows = (label_start[frame], label_start[frame + 1]), (start[frame], start[frame + 1])
-        found, doubtful = _pair_frame(truth, labels, boxes, rows, least, pairs[count:], counted, sides, near)
-        here = pairs[count : count + found]
+        found, matches, doubtful = _pair_frame(
+            truth, labels, boxes, rows, least, pairs[count:], edges, counted, sides, near
+        )
         if doubtful:
-            _drop_ignored(here, roles, labels, rows, counted, edges, columns)
-        count += _keep_counted(here, roles, counted)
+            _drop_ignored(edges[:matches], columns, roles[labels[0] : labels[1]], counted[rows[0] : rows[1]])
+            found = _keep_counted(pairs[count : count + found], counted)
+        count += found
         pair_start[frame + 1] = count
     return pair_start, pairs[:count], counted
 
@@ -104,13 +107,17 @@ def _pair_frame(
     rows: tuple[int, int],
     least: float,
     pairs: Records,
+    edges: Records,
     counted: Flags,
     sides: Sides,
-    near: Indices,
-) -> tuple[int, bool]:
-    """List one frame's pairs. A track that counts only if it is matched is left uncounted for now."""
+    near: Ints,
+) -> tuple[int, int, bool]:
+    """List a frame's pairs with scored labels, and in `edges` its possible matches with labels of every role.
+
+    A track that counts only if it is matched is left uncounted for now.
+    """
     _, label_boxes, roles, min_height = truth
-    found, doubtful, roles = 0, False, roles[labels[0] : labels[1]]
+    found, matches, doubtful, roles = 0, 0, False, roles[labels[0] : labels[1]]
     lay_out(sides, label_boxes[labels[0] : labels[1]])
     for row in range(rows[0], rows[1]):
         own = corners(box_at(boxes, row))
@@ -121,43 +128,32 @@ def _pair_frame(
             if role == REGION:
                 if area(own) > EPS and intersection(own, other) / area(own) > 0.5 + EPS:
                     counted[row] = False
-            elif overlap >= least and overlap > 0:
-                pair = pairs[np.uint64(found)]
+            else:  # both are written and then perhaps kept, since a branch could not be predicted
+                pair = pairs[found]
                 pair.label, pair.track, pair.iou = labels[0] + near[k], row, overlap
-                found += 1
+                found += (role == SCORED) & (overlap >= least) & (overlap > 0)
+                set_edge(edges[matches], row - rows[0], near[k], overlap)
+                matches += overlap >= MATCH
                 doubtful |= (role == DISTRACTOR) & (overlap >= MATCH)
         doubtful |= not counted[row]
-    return found, doubtful
+    return found, matches, doubtful
 
 
 @routine
-def _drop_ignored(
-    pairs: Records,
-    roles: Ints,
-    labels: tuple[int, int],
-    rows: tuple[int, int],
-    counted: Flags,
-    edges: Records,
-    columns: Records,
-) -> None:
-    """Match against labels of every role: a track counts if its match is no distractor."""
-    count = 0
-    for pair in pairs:
-        if pair.iou >= MATCH:
-            set_edge(edges[count], pair.track - rows[0], pair.label - labels[0], pair.iou)
-            count += 1
-    if choose_best(edges[:count], columns):
-        break_preprocessing_tie(edges[:count], roles[labels[0] : labels[1]], rows[1] - rows[0])
-    for edge in edges[:count]:
+def _drop_ignored(edges: Records, columns: Records, roles: Ints, counted: Flags) -> None:
+    """A track that is matched counts if its label is no distractor."""
+    if choose_best(edges, columns):
+        break_preprocessing_tie(edges, roles, len(counted))
+    for edge in edges:
         if edge.chosen:
-            counted[rows[0] + edge.row] = roles[labels[0] + edge.column] != DISTRACTOR
+            counted[edge.row] = roles[edge.column] != DISTRACTOR
 
 
 @inline
-def _keep_counted(pairs: Records, roles: Ints, counted: Flags) -> int:
+def _keep_counted(pairs: Records, counted: Flags) -> int:
     kept = 0
     for pair in pairs:
-        if roles[pair.label] == SCORED and counted[pair.track]:
+        if counted[pair.track]:
             pairs[kept] = pair
             kept += 1
     return kept
@@ -169,21 +165,19 @@ def _link_identities(
 ) -> tuple[Records, Ints]:
     """Number the pairs of identities that meet. A table of all of them would be quadratic in the footage."""
     links, last_link, count = np.empty(len(pairs), LINK), np.full(tracks, NONE), 0
-    link = NONE
+    recent = np.full(RECENT_LINKS, NONE, np.int32)  # by a hash of the two, which mostly spares the search
     for pair in pairs:
-        label, track, before = label_identity[pair.label], track_identity[pair.track], link
-        # Pairs mostly come in the order of the frame before, which spares the search.
-        link = NONE if before == NONE else links[before].successor
+        label, track = label_identity[pair.label], track_identity[pair.track]
+        cell = (label + 67 * track) % RECENT_LINKS
+        link = recent[cell]
         if link == NONE or links[link].label != label or links[link].track != track:
             link = last_link[track]
             while link != NONE and links[link].label != label:
                 link = links[link].next
             if link == NONE:
-                new = links[count]
-                new.label, new.track, new.next, new.successor = label, track, last_link[track], NONE
+                links[count].label, links[count].track, links[count].next = label, track, last_link[track]
                 last_link[track] = link = count
                 count += 1
-            if before != NONE:
-                links[before].successor = link
+            recent[cell] = link
         pair.link = link
     return links[:count], last_link

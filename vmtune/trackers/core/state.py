@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import Flags, Floats, Four, Indices, Ints, Records, Vectors
+from vmtune.arrays import Flags, Floats, Four, Ints, Records, Vectors
 from vmtune.kernels.assignment import COLUMN, EDGE
 from vmtune.kernels.jit import inline, pasted
 from vmtune.kernels.neighbours import Sides, empty_sides
@@ -108,7 +108,7 @@ class State(NamedTuple):
     earlier: Ints  # for each detection of the clip: the one before it in its track
     taken_at: Ints  # for each detection of the clip: the frame in which a track took it
     sides: Sides  # this frame's detections, laid out for `touching`
-    near: Indices  # scratch for the same
+    near: Ints  # scratch for the same
     edges: Records
     columns: Records
     shown_start: Ints
@@ -133,7 +133,7 @@ class State(NamedTuple):
             earlier=np.empty(detections, np.int64),
             taken_at=np.empty(detections, np.int64),
             sides=empty_sides(max(tracks, widest)),
-            near=np.empty(max(tracks, widest), np.uint32),
+            near=np.empty(max(tracks, widest), np.int64),
             edges=np.empty(tracks * widest, EDGE),
             columns=np.empty(max(tracks, widest), COLUMN),
             shown_start=np.zeros(frames + 1, np.int64),
