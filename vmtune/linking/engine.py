@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from math import copysign, inf, log, log1p
 from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Floats, Records, Vectors
+from vmtune.arrays import NONE, Records, Vectors
 from vmtune.kernels.apart import call_at
 from vmtune.kernels.geometry import rounded
 from vmtune.kernels.jit import compiled_for, inner, kernel
@@ -58,7 +59,7 @@ class Linker:
         self.networks, self.state = networks.contiguous(), State.empty(FIRST_ROOM, 0)
         self._spare_rows, clock = FIRST_ROOM, self.state.clock
         clock["fps"], clock["horizon"] = fps, max(2, round(HORIZON_SECONDS * fps))
-        clock["show_odds"], clock["coast_odds"], clock["link_odds"] = log_odds_of(policy[:3])
+        clock["show_odds"], clock["coast_odds"], clock["link_odds"] = map(log_odds_of, policy[:3])
         clock["patience"] = policy.max_lost
         self.delay = delay_in_frames(policy.delay, fps)
         lags = lags_for(self.delay, fps, policy.max_lost)
@@ -112,9 +113,8 @@ class Linker:
             self.history = self.history.grown(self.state.clock[0]["rows"], boxes, room, dimensions)
 
 
-def log_odds_of(chances: tuple[float, ...]) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.log(chances) - np.log1p(np.negative(chances))
+def log_odds_of(chance: float) -> float:
+    return log(chance) - log1p(-chance) if 0 < chance < 1 else copysign(inf, chance - 0.5)
 
 
 @cache

@@ -20,7 +20,7 @@ class IdentityCounts(Counts):
     @staticmethod
     def of(overlaps: Overlaps) -> IdentityCounts:
         totals = float(overlaps.labels.size.sum()), float(overlaps.tracks.size.sum())
-        return IdentityCounts(_matched_boxes(overlaps), *totals)
+        return IdentityCounts(matched_boxes(overlaps, overlaps.labels.weight[None]).item(), *totals)
 
     @property
     def idf1(self) -> float:
@@ -38,20 +38,22 @@ class IdentityCounts(Counts):
 
 
 @kernel
-def _matched_boxes(overlaps: Overlaps) -> float:
-    total = 0.0
-    for edge in pair_identities(overlaps, shared_frames(overlaps)):
-        total += edge.gain * edge.chosen
-    return total
+def matched_boxes(overlaps: Overlaps, weights: Floats) -> Floats:
+    """The IDTP under each row of `weights`, which has a weight for each label."""
+    totals = np.zeros(len(weights))
+    for row in range(len(weights)):
+        for edge in pair_identities(overlaps, _shared_frames(overlaps, weights[row])):
+            totals[row] += edge.gain * edge.chosen
+    return totals
 
 
 @routine
-def shared_frames(overlaps: Overlaps) -> Floats:
+def _shared_frames(overlaps: Overlaps, weight: Floats) -> Floats:
     """For each link, the frames in which its label and its track overlap by at least a half."""
     shared = np.zeros(len(overlaps.links))
     for pair in overlaps.pairs:
         if pair.iou >= 0.5:
-            shared[pair.link] += overlaps.labels.weight[pair.label]
+            shared[pair.link] += weight[pair.label]
     return shared
 
 

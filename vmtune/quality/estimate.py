@@ -1,14 +1,16 @@
 """IDF1, MOTA and HOTA without labels: the usual counts, against each hypothesis of the offline reference."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from vmtune.arrays import Floats
 from vmtune.metrics import Counts, IdentityCounts, Overlaps, find_overlaps
+from vmtune.metrics.identity import matched_boxes
 from vmtune.metrics.overlaps import Side, side_of
 from vmtune.quality.level import Level
 from vmtune.quality.reference import Reference
@@ -43,7 +45,8 @@ class Estimator:
     """The hypotheses share their boxes, so overlaps are found once."""
 
     boxes: Labels
-    hypotheses: list[Side]
+    weights: Floats
+    """A row for each hypothesis, with each box's chance."""
     boxes_only: bool
     level: Level
 
@@ -57,10 +60,17 @@ class Estimator:
     def at(level: Level, reference: Reference, *, boxes_only: bool = True) -> Estimator:
         chances = reference.likeliest.weights
         boxes = replace(reference.likeliest, weights=level.kept * reference.likeliest.scored_weights)
-        hypotheses = [
-            side_of(boxes, boxes.weights * odds / (1 + chances * (odds - 1))) for odds in LENIENCIES
-        ]
-        return Estimator(boxes, hypotheses, boxes_only, level)
+        weights = np.array([boxes.weights * odds / (1 + chances * (odds - 1)) for odds in LENIENCIES])
+        return Estimator(boxes, weights, boxes_only, level)
+
+    @cached_property
+    def hypotheses(self) -> list[Side]:
+        return [side_of(self.boxes, own) for own in self.weights]
+
+    @cached_property
+    def totals(self) -> list[float]:
+        """The real boxes under each hypothesis, with those of objects that were never detected."""
+        return [float(side.size.sum()) * (1 + self.level.unseen) for side in self.hypotheses]
 
     def idf1(self, tracks: Tracks) -> float:
         return float(self.counts(IdentityCounts, 0.5, tracks).each("idf1").mean())
@@ -70,19 +80,19 @@ class Estimator:
         return self.several([kind], least_iou, tracks)[0]
 
     def several(self, kinds: Sequence[Any], least_iou: float, tracks: Tracks) -> list[Estimates]:
-        hypotheses = [[kind.of(overlaps) for kind in kinds] for overlaps in self._overlaps(tracks, least_iou)]
-        return [
-            Estimates(
-                tuple(replace(own, labels=own.labels * (1 + self.level.unseen)) for own in each),
-                self.boxes_only,
-            )
-            for each in zip(*hypotheses)
-        ]
-
-    def _overlaps(self, tracks: Tracks, least_iou: float) -> Iterator[Overlaps]:
         overlaps = find_overlaps(self.boxes, tracks, max(least_iou, LEAST_IOU))
-        yield overlaps
-        yield from (overlaps._replace(labels=hypothesis) for hypothesis in self.hypotheses[1:])
+        return [Estimates(tuple(self._under_each(kind, overlaps)), self.boxes_only) for kind in kinds]
+
+    def _under_each(self, kind: Any, overlaps: Overlaps) -> Iterable[Counts]:
+        if (
+            kind is IdentityCounts
+        ):  # one kernel, since a short clip's trials wait longer for the GIL than they work
+            matched, shown = matched_boxes(overlaps, self.weights).tolist(), float(overlaps.tracks.size.sum())
+            return (kind(own, labels, shown) for own, labels in zip(matched, self.totals))
+        return (
+            replace(kind.of(overlaps._replace(labels=side)), labels=labels)
+            for side, labels in zip(self.hypotheses, self.totals)
+        )
 
 
 def cautious_gain(gains: Floats, *, boxes_only: bool = False) -> float:

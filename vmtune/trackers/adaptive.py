@@ -128,7 +128,7 @@ class AdaptiveEngine:
         seen, hidden = self.policy.min_confidence, self.policy.min_coast_confidence
         linked = self._linked(scene, min(seen, hidden, LEAST_SEARCHED))
         return linked.tracks_over(
-            *log_odds_of((seen, hidden)), has_classes=scene.detections.classes is not None
+            log_odds_of(seen), log_odds_of(hidden), has_classes=scene.detections.classes is not None
         )
 
     def live(self, fps: float | None) -> LiveAdaptive:
