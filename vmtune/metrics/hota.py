@@ -73,7 +73,7 @@ class HotaCounts(Counts):
 def _sums(overlaps: Overlaps) -> Floats:
     alignment, sums = np.zeros(len(overlaps.links)), np.zeros((5, LEVELS))
     matches = np.zeros((len(overlaps.links), LEVELS))
-    _align(overlaps, alignment, np.zeros(len(overlaps.labels.weight)), np.zeros(len(overlaps.tracks.weight)))
+    _align(overlaps, alignment, np.empty(overlaps.widest), np.empty(overlaps.widest))
     edges, columns = np.empty(overlaps.widest**2, EDGE), np.empty(overlaps.widest, COLUMN)
     _match(overlaps, alignment, matches, sums[1], edges, columns, np.empty(overlaps.widest + 1, np.int64))
     _associate(overlaps, matches, sums)
@@ -84,13 +84,18 @@ def _sums(overlaps: Overlaps) -> Floats:
 def _align(overlaps: Overlaps, alignment: Floats, label_sums: Floats, track_sums: Floats) -> None:
     """How well each link's identities agree over the whole clip, before any matching."""
     labels, tracks = overlaps.labels, overlaps.tracks
-    for pair in overlaps.pairs:
-        label_sums[pair.label] += pair.iou
-        track_sums[pair.track] += pair.iou
-    for pair in overlaps.pairs:
-        rivals = track_sums[pair.track] + label_sums[pair.label] - pair.iou
-        if rivals > EPS:
-            alignment[pair.link] += labels.weight[pair.label] * pair.iou / rivals
+    for frame in range(len(overlaps.start) - 1):
+        pairs = overlaps.pairs[overlaps.start[frame] : overlaps.start[frame + 1]]
+        first_label, first_track = labels.start[frame], tracks.start[frame]
+        label_sums[: labels.start[frame + 1] - first_label] = 0.0
+        track_sums[: tracks.start[frame + 1] - first_track] = 0.0
+        for pair in pairs:
+            label_sums[pair.label - first_label] += pair.iou
+            track_sums[pair.track - first_track] += pair.iou
+        for pair in pairs:
+            rivals = track_sums[pair.track - first_track] + label_sums[pair.label - first_label] - pair.iou
+            if rivals > EPS:
+                alignment[pair.link] += labels.weight[pair.label] * pair.iou / rivals
     for index, link in enumerate(overlaps.links):
         alignment[index] /= labels.size[link.label] + tracks.size[link.track] - alignment[index]
 

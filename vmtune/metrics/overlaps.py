@@ -14,7 +14,6 @@ from vmtune.scene import Labels, Role, Tracks
 
 PAIR = np.dtype([("label", "u4"), ("track", "u4"), ("link", "u4"), ("iou", "f8")], align=True)
 LINK = np.dtype([("label", "i4"), ("track", "i4"), ("next", "i4")])
-RECENT_LINKS = 2**13
 SCORED, DISTRACTOR, REGION = int(Role.SCORED), int(Role.DISTRACTOR), int(Role.REGION)
 
 
@@ -63,7 +62,7 @@ def _find(
     for row in range(len(boxes)):
         tracks.weight[row] = counted[row]
         tracks.size[tracks.identity[row]] += counted[row]
-    links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.size))
+    links, last_link = _link_identities(pairs, labels.identity, tracks.identity, len(tracks.size), widest)
     return pair_start, pairs, links, last_link, widest
 
 
@@ -161,14 +160,15 @@ def _keep_counted(pairs: Records, counted: Flags) -> int:
 
 @routine
 def _link_identities(
-    pairs: Records, label_identity: Ints, track_identity: Ints, tracks: int
+    pairs: Records, label_identity: Ints, track_identity: Ints, tracks: int, widest: int
 ) -> tuple[Records, Ints]:
     """Number the pairs of identities that meet. A table of all of them would be quadratic in the footage."""
     links, last_link, count = np.empty(len(pairs), LINK), np.full(tracks, NONE), 0
-    recent = np.full(RECENT_LINKS, NONE, np.int32)  # by a hash of the two, which mostly spares the search
+    # The links last met, by a hash of their identities, mostly spare the search. Their number is a power of 2.
+    recent = np.full(128 << int(np.log2(widest + 1)), NONE, np.int32)
     for pair in pairs:
         label, track = label_identity[pair.label], track_identity[pair.track]
-        cell = (label + 67 * track) % RECENT_LINKS
+        cell = (label + 67 * track) & (len(recent) - 1)
         link = recent[cell]
         if link == NONE or links[link].label != label or links[link].track != track:
             link = last_link[track]

@@ -84,9 +84,7 @@ class Estimator:
         return [Estimates(tuple(self._under_each(kind, overlaps)), self.boxes_only) for kind in kinds]
 
     def _under_each(self, kind: Any, overlaps: Overlaps) -> Iterable[Counts]:
-        if (
-            kind is IdentityCounts
-        ):  # one kernel, since a short clip's trials wait longer for the GIL than they work
+        if kind is IdentityCounts:  # in one kernel, since each call makes a trial wait for the GIL
             matched, shown = matched_boxes(overlaps, self.weights).tolist(), float(overlaps.tracks.size.sum())
             return (kind(own, labels, shown) for own, labels in zip(matched, self.totals))
         return (
