@@ -96,11 +96,10 @@ class KernelCompiler(Compiler):
         return super().compile_extra(function)
 
     def define_pipelines(self) -> Any:
-        pipelines = super().define_pipelines()
-        if not self.state.flags.force_pyobject:
-            pipelines[0].add_pass_after(UnsignedIndices, NoPythonSupportedFeatureValidation)
-            pipelines[0].finalize()
-        return pipelines
+        (passes,) = super().define_pipelines()
+        passes.add_pass_after(UnsignedIndices, NoPythonSupportedFeatureValidation)
+        passes.finalize()
+        return [passes]
 
 
 def _short_name(name: str, kinds: Sequence[types.Type], **marks: Any) -> str:
