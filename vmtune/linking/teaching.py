@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Flags, Floats
+from vmtune.arrays import NONE, Flags, Floats, Ints
+from vmtune.kernels.jit import kernel
 from vmtune.linking.calibration import readable
 from vmtune.linking.conventions import SUREST, Conventions
 from vmtune.linking.engine import Linker, Policy
 from vmtune.linking.features import SHOW
 from vmtune.linking.frames import Frames
 from vmtune.linking.matching import is_lasting_match, matched_labels
+from vmtune.linking.measures import sigmoid
 from vmtune.linking.network import Networks
 from vmtune.linking.state import GRID, TRAITS
 from vmtune.scene import Role, Scene
@@ -24,6 +26,8 @@ PRIOR_SECONDS = 48.0
 PRIOR_OBJECTS = 3
 PLACE_UNIT = 0.17
 """Places are held far less firmly than traits, of which a few objects give a false picture."""
+FIRST_PLACE = 1 + len(TRAITS)
+"""The weights are the bias, one for each trait, and then one for each point of the grid."""
 FAINTEST = 0.05
 MOST_ROWS = 20_000
 """Of one scene. More would only cost memory, since neighbouring frames are alike."""
@@ -60,10 +64,12 @@ def learn_conventions(lessons: Sequence[Lesson]) -> Conventions | None:
         return None
     found = _Examples(*map(np.concatenate, zip(*(lesson.examples for lesson in lessons))))
     image = lessons[0].image if len({(own.camera, own.image) for own in lessons}) == 1 else None
-    inputs = [np.ones((len(found.odds), 1)), found.traits / UNITS]
+    inputs = np.column_stack([np.ones(len(found.odds)), found.traits / UNITS])
+    columns = np.tile(np.arange(FIRST_PLACE), (len(inputs), 1))
     if image:
-        inputs.append(_near_points(found.centres / image) / PLACE_UNIT)
-    bias, weights, places = np.split(_logistic(np.hstack(inputs), found), [1, 1 + len(TRAITS)])
+        points, shares = _near_points(found.centres / image)
+        inputs, columns = np.hstack([inputs, shares / PLACE_UNIT]), np.hstack([columns, FIRST_PLACE + points])
+    bias, weights, places = np.split(_logistic(inputs, columns, found), [1, FIRST_PLACE])
     objects = found.objects.sum()
     return Conventions(
         shift=readable((np.median(found.shifts, axis=0) * objects / (objects + PRIOR_OBJECTS)).round(4)),
@@ -108,24 +114,47 @@ def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
     )
 
 
-def _near_points(places: Floats) -> Floats:
-    """Each place's bilinear weights on the grid."""
-    down, across = (
-        (1 - np.abs(shares.clip(0, 1)[:, None] * (points - 1) - np.arange(points))).clip(0)
-        for shares, points in zip(places.T[::-1], GRID)
-    )
-    return (down[:, :, None] * across[:, None]).reshape(len(places), -1)
+def _near_points(places: Floats) -> tuple[Ints, Floats]:
+    """The four points of the grid around each place, in rising order, with their bilinear weights."""
+    on_grid = places[:, ::-1].clip(0, 1) * np.subtract(GRID, 1)
+    corner = np.minimum(on_grid.astype(np.int64), np.subtract(GRID, 2))
+    down, across = (on_grid - corner).T
+    shares = [(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across]
+    return (corner @ (GRID[1], 1))[:, None] + (0, 1, GRID[1], GRID[1] + 1), np.column_stack(shares)
 
 
-def _logistic(inputs: Floats, found: _Examples) -> Floats:
-    """Newton's method for a ridge logistic regression that starts from the network's odds."""
-    weights, prior = np.zeros(inputs.shape[1]), PRIOR_SECONDS * np.eye(inputs.shape[1])
-    inputs, scaled = np.asfortranarray(inputs), np.empty(inputs.T.shape)  # twice as quick by columns
+def _logistic(inputs: Floats, columns: Ints, found: _Examples) -> Floats:
+    """Newton's method for a ridge logistic regression that starts from the network's odds.
+
+    Most of its inputs are 0, so each row lists the others, and `columns` says which weights they belong to.
+    """
+    weights = np.zeros(FIRST_PLACE + GRID[0] * GRID[1])
     for _ in range(10):
-        chance = (1 + np.tanh((found.odds + inputs @ weights) / 2)) / 2
-        np.multiply(inputs.T, np.sqrt(found.seconds * np.maximum(chance * (1 - chance), 0.05)), out=scaled)
-        curvature = scaled @ scaled.T + prior
-        weights += np.linalg.solve(
-            curvature, inputs.T @ (found.seconds * (found.counts - chance)) - prior @ weights
-        )
+        slope, curvature = -PRIOR_SECONDS * weights, PRIOR_SECONDS * np.eye(len(weights))
+        _add_evidence(inputs, columns, (found.odds, found.counts, found.seconds), weights, slope, curvature)
+        weights += np.linalg.solve(curvature + np.tril(curvature, -1).T, slope)
     return weights
+
+
+@kernel
+def _add_evidence(
+    inputs: Floats,
+    columns: Ints,
+    found: tuple[Floats, Flags, Floats],
+    weights: Floats,
+    slope: Floats,
+    curvature: Floats,
+) -> None:
+    """It fills only the lower triangle of the curvature."""
+    odds, counts, seconds = found
+    for row in range(len(inputs)):
+        total = odds[row]
+        for i in range(inputs.shape[1]):
+            total += inputs[row, i] * weights[columns[row, i]]
+        chance = sigmoid(total)
+        firmness = seconds[row] * max(chance * (1 - chance), 0.05)
+        for i in range(inputs.shape[1]):
+            slope[columns[row, i]] += inputs[row, i] * seconds[row] * (counts[row] - chance)
+            column, scaled = np.uint64(columns[row, i]), inputs[row, i] * firmness  # unsigned is quicker
+            for j in range(i + 1):
+                curvature[column, np.uint64(columns[row, j])] += scaled * inputs[row, j]
