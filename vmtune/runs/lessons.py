@@ -1,13 +1,14 @@
 """What labels, or a person's answers, teach a tracker about each clip's camera."""
 
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from vmtune.objectives.estimated import EstimatedMeasure
 from vmtune.objectives.labelled import LabelledMeasure
 from vmtune.objectives.measure import EstimatedLabels
 from vmtune.scene import Labels, Scene
-from vmtune.search.clips import Clip
+from vmtune.search.clips import Clip, longest_first
 from vmtune.search.scoring import Scorer
 from vmtune.trackers import Tracker
 from vmtune.validation.inputs import SceneSummary
@@ -24,10 +25,10 @@ def lessons_of(
     return scorer.examine(_from_labels, clips, pupil) if isinstance(measure, LabelledMeasure) else {}
 
 
-def start_lessons(scorer: Scorer, candidates: list[Tracker], whole: Clip) -> None:
+def start_lessons(scorer: Scorer, candidates: list[Tracker], clips: list[Clip]) -> None:
     if isinstance(scorer.goal.objective, LabelledMeasure):
-        for pupil in filter(None, map(_pupil, candidates)):
-            scorer.examine_ahead(_from_labels, whole, pupil)
+        for pupil, clip in product(filter(None, map(_pupil, candidates)), longest_first(clips)):
+            scorer.examine_ahead(_from_labels, clip, pupil)
 
 
 def _pupil(candidate: Tracker) -> Tracker | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from vmtune.objectives.goal import total
 from vmtune.objectives.measure import EstimatedLabels
-from vmtune.runs.lessons import lessons_of
+from vmtune.runs.lessons import lessons_of, start_lessons
 from vmtune.runs.planning import Plan
 from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
@@ -22,10 +22,11 @@ def objectives_of(plan: Plan) -> list[list[Objective]]:
     """For each of the plan's parts, one for each candidate."""
     scorer, every = plan.scorer, [*chain(*plan.parts)]
     batch = scorer.submit_once(_as_searched(plan, every), plan.baseline, scorer.goal.searched)
-    lessons = [lessons_of(scorer, plan.scenes, candidate, every) for candidate in plan.candidates]
+    start_lessons(scorer, plan.candidates, every)
     profiles = {scene.whole: scene.profile for scene in plan.scenes}
     frames = sum(map(scorer.busy_frames, profiles))
     profiles |= scorer.examine(_profile, (clip for clip in every if clip not in profiles), plan.candidates[0])
+    lessons = [lessons_of(scorer, plan.scenes, candidate, every) for candidate in plan.candidates]
     to_beat = batch.result()
 
     def for_part(clips: list[Clip]) -> list[Objective]:

@@ -129,7 +129,7 @@ def plan_run(
         every = longest_first(chain(*clips.values(), in_folds))
         scorer.start_references(every if workers.width > 1 else [], goal.reported)
         if len(scenes) == 1:  # a calibration belongs to one camera
-            start_lessons(scorer, candidates, scenes[0].whole)
+            start_lessons(scorer, candidates, [scenes[0].whole])
             candidates = [_calibrated(own, scorer, scenes[0].whole, asked) for own in candidates]
             scorer.track_ahead(every, [own for own in candidates if own.learned])
         # Nobody runs DeepSORT on vmtune's colours, so a gain over that would mean little.
