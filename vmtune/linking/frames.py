@@ -1,6 +1,6 @@
 """What the engine takes and gives: some frames' detections, and the rows that it shows for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -119,10 +119,18 @@ class Linked(NamedTuple):
             getattr(roomier, name)[used] = getattr(self, name)[used]
         return roomier._replace(start=self.start)
 
-    def tracks_over(self, least_seen: float, least_hidden: float, *, has_classes: bool) -> Tracks:
-        """Keep the rows whose log odds pass the limit for their kind. Ids count from 1 as they appear."""
-        room = Linked.empty(len(self.start) - 1, len(self.ids), 0)
-        ids = _keep_over(self, least_seen, least_hidden, room)
+
+class Selection(NamedTuple):
+    """The rows of a pass whose log odds exceed the limit for their kind."""
+
+    linked: Linked
+    least_seen: float = -np.inf
+    least_hidden: float = -np.inf
+
+    def tracks(self, *, has_classes: bool) -> Tracks:
+        """Ids count from 1 as they appear."""
+        room = Linked.empty(len(self.linked.start) - 1, len(self.linked.ids), 0)
+        ids = _keep_over(*self, room)
         kept = room.with_rows(slice(room.start[-1]))
         return Tracks(
             start=kept.start,
@@ -132,6 +140,13 @@ class Linked(NamedTuple):
             source=kept.source,
             classes=kept.classes if has_classes else None,
         )
+
+
+def kept_by(selections: Sequence[Selection]) -> tuple[Tracks, Flags]:
+    """All the rows of one pass, and for each selection from it whether it keeps them."""
+    linked, least = selections[0].linked, np.array([own[1:] for own in selections])
+    kept = np.where(linked.is_seen, linked.odds > least[:, :1], linked.odds > least[:, 1:])
+    return Selection(linked).tracks(has_classes=False), kept
 
 
 @kernel

@@ -1,6 +1,6 @@
 """IDF1, MOTA and HOTA against the offline reference, for a scene that has no labels."""
 
-from vmtune.arrays import Floats
+from vmtune.arrays import Flags, Floats
 from vmtune.metrics.families import FAMILIES, HEADLINES
 from vmtune.objectives.measure import Measure, ScoredClip
 from vmtune.quality import Estimates, Estimator
@@ -21,6 +21,12 @@ class EstimatedMeasure(Measure):
     def count(self, prepared: Estimator, tracks: Tracks) -> Estimates:
         family = FAMILIES[self.family.removeprefix(PREFIX)]
         return prepared.counts(family.kind, family.least_iou, tracks)
+
+    def counts_selections(self, prepared: Estimator) -> bool:
+        return self.family == PREFIX + "identity" and not prepared.boxes.excuses_tracks
+
+    def count_selections(self, prepared: Estimator, tracks: Tracks, kept: Flags) -> list[Estimates]:
+        return prepared.count_selections(tracks, kept)
 
     def score(self, counts: Estimates) -> float:
         return float(self._each(counts).mean())

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from vmtune.metrics import Counts
+from vmtune.arrays import Flags
+from vmtune.metrics import Counts, IdentityCounts, find_overlaps
 from vmtune.metrics.comparison import Comparison
 from vmtune.metrics.families import FAMILIES, HEADLINES, Family, spelling
 from vmtune.objectives.measure import Measure, ScoredClip
@@ -21,6 +22,14 @@ class LabelledMeasure(Measure):
     def count(self, prepared: tuple[Labels, float], tracks: Tracks) -> Counts:
         (labels, fps), family = prepared, FAMILIES[self.family]
         return family.count(Comparison(labels, tracks, fps, least_iou=family.least_iou).without_gaps())
+
+    def counts_selections(self, prepared: tuple[Labels, float]) -> bool:
+        return self.family == "identity" and prepared[0].labelled is None and not prepared[0].excuses_tracks
+
+    def count_selections(
+        self, prepared: tuple[Labels, float], tracks: Tracks, kept: Flags
+    ) -> list[IdentityCounts]:
+        return IdentityCounts.of_selections(find_overlaps(prepared[0], tracks, 0.5), kept)
 
     def score(self, counts: Any) -> float:
         # A family's other figures would add a tenth to a short trial.

@@ -1,11 +1,13 @@
 """A measure turns tracks into counts that add over clips, and counts into a score."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isnan
 from typing import Any, ClassVar, NamedTuple
 
 from vmtune.answering.belief import answered_reference
+from vmtune.arrays import Flags
 from vmtune.metrics import Counts
 from vmtune.quality import Estimator, Reference
 from vmtune.scene import Scene, Tracks
@@ -70,6 +72,14 @@ class Measure(ABC):
 
     @abstractmethod
     def count(self, prepared: Any, tracks: Tracks) -> Counts: ...
+
+    def counts_selections(self, prepared: Any) -> bool:
+        """Whether `count_selections` can stand for `count`."""
+        return False
+
+    def count_selections(self, prepared: Any, tracks: Tracks, kept: Flags) -> Sequence[Counts]:
+        """For each row of `kept`, the counts of those rows of the tracks that it flags."""
+        raise NotImplementedError
 
     def score(self, counts: Any) -> float:
         """Score the counts of one clip, or their sum over several. Higher is better."""

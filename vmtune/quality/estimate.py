@@ -8,9 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from vmtune.arrays import Floats
+from vmtune.arrays import Flags, Floats
 from vmtune.metrics import Counts, IdentityCounts, Overlaps, find_overlaps
-from vmtune.metrics.identity import matched_boxes
 from vmtune.metrics.overlaps import Side, side_of
 from vmtune.quality.level import Level
 from vmtune.quality.reference import Reference
@@ -72,6 +71,10 @@ class Estimator:
         """The real boxes under each hypothesis, with those of objects that were never detected."""
         return [float(side.size.sum()) * (1 + self.level.unseen) for side in self.hypotheses]
 
+    def count_selections(self, tracks: Tracks, kept: Flags) -> list[Estimates]:
+        table = IdentityCounts.table(find_overlaps(self.boxes, tracks, 0.5), self.weights, self.totals, kept)
+        return [Estimates(row, self.boxes_only) for row in table]
+
     def idf1(self, tracks: Tracks) -> float:
         return float(self.counts(IdentityCounts, 0.5, tracks).each("idf1").mean())
 
@@ -85,8 +88,7 @@ class Estimator:
 
     def _under_each(self, kind: Any, overlaps: Overlaps) -> Iterable[Counts]:
         if kind is IdentityCounts:  # in one kernel, since each call makes a trial wait for the GIL
-            matched, shown = matched_boxes(overlaps, self.weights).tolist(), float(overlaps.tracks.size.sum())
-            return (kind(own, labels, shown) for own, labels in zip(matched, self.totals))
+            return IdentityCounts.table(overlaps, self.weights, self.totals)[0]
         return (
             replace(kind.of(overlaps._replace(labels=side)), labels=labels)
             for side, labels in zip(self.hypotheses, self.totals)

@@ -182,6 +182,11 @@ class Labels(Tracks):
         return self.sums(self.scored_weights)
 
     @cached_property
+    def excuses_tracks(self) -> bool:
+        """Whether some tracks' boxes may be left uncounted, which depends on the others in their frame."""
+        return self.min_height > -np.inf or bool((self.roles >= Role.DISTRACTOR).any())
+
+    @cached_property
     def stride(self) -> float:
         """The usual number of frames from one labelled frame to the next."""
         steps = np.diff(np.flatnonzero(self.labelled)) if self.labelled is not None else ()

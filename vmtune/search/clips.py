@@ -3,11 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from vmtune.arrays import NONE
+from vmtune.linking.frames import Selection, kept_by
+from vmtune.metrics import Counts
 from vmtune.objectives.goal import ClipCounts
 from vmtune.objectives.measure import EstimatedLabels, Measure, ScoredClip
 from vmtune.scene import Scene, Tracks, number_ids
@@ -72,25 +75,38 @@ def track_and_count(
     *prepared: Any,
 ) -> list[Outcome]:
     """`frames` is the clip's share of the footage, and `prepared` has what `prepare` gave for each measure."""
-    outcomes: list[Outcome] = []
-    omitted = clip.warmup_frames + clip.stop - clip.first - scene.length
-    for tracker in trackers:
+    omitted, warmup = clip.warmup_frames + clip.stop - clip.first - scene.length, clip.warmup_frames
+
+    def outcome_of(*counts: Counts) -> ClipCounts:
+        whole = (own.with_empty_frames(omitted) for own in counts)
+        return ClipCounts(frames, {measure.family: own for measure, own in zip(measures, whole)})
+
+    def alone(tracker: Tracker) -> Outcome:
         try:
             tracks = tracker.track(scene)
         except TrackerFailure as failure:
             if not failure_as_empty:
-                outcomes.append(failure.with_traceback(None))
-                continue
+                return failure.with_traceback(None)
             none = np.empty(0, np.int64)
             tracks = Tracks.from_rows(none, scene.length, boxes=np.empty((0, 4)), **number_ids(none))
-        scored = _after_warmup(tracks, scene, clip.warmup_frames)
-        counts = {
-            measure.family: measure.count(own, tracks if measure.sees_warmup else scored).with_empty_frames(
-                omitted
-            )
-            for measure, own in zip(measures, prepared)
-        }
-        outcomes.append(ClipCounts(frames, counts))
+        scored = _after_warmup(tracks, scene, warmup)
+        seen = (tracks if measure.sees_warmup else scored for measure in measures)
+        return outcome_of(*(measure.count(*both) for measure, *both in zip(measures, prepared, seen)))
+
+    def together(selections: Sequence[Selection]) -> Iterable[Outcome]:
+        """The pass's boxes are paired with the labels once, for all the selections from it."""
+        tracks, kept = kept_by(selections)
+        kept = np.ascontiguousarray(kept[:, tracks.start[warmup] :])
+        scored = tracks.clip(warmup, tracks.length)
+        return map(outcome_of, measures[0].count_selections(prepared[0], scored, kept))
+
+    if len(measures) > 1 or not measures[0].counts_selections(prepared[0]):
+        return [*map(alone, trackers)]
+    outcomes: list[Outcome] = []
+    selected = ((tracker, tracker.selection_on(scene)) for tracker in trackers)
+    for shared, group in groupby(selected, lambda pair: pair[1] and id(pair[1].linked)):
+        own, selections = zip(*group)
+        outcomes += together(selections) if shared else map(alone, own)
     return outcomes
 
 

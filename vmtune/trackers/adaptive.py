@@ -16,7 +16,7 @@ from vmtune.errors import InputError, doubt, notice
 from vmtune.linking.calibration import Calibration
 from vmtune.linking.conventions import Conventions
 from vmtune.linking.engine import Linker, Policy, log_odds_of
-from vmtune.linking.frames import Frames, Linked
+from vmtune.linking.frames import Frames, Linked, Selection
 from vmtune.linking.hindsight.history import LONGEST_DELAY, History
 from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.state import State
@@ -81,6 +81,11 @@ class Adaptive(Tracker):
         policy = Policy(**self.parameter_values())
         return AdaptiveEngine(fitted_networks(), policy, self.calibration, self.conventions)
 
+    def selection_on(self, scene: Scene) -> Selection | None:
+        # A subclass, a conversion or a stride would change the tracks after the pass.
+        is_plain = type(self) is Adaptive and self.tuned_for is None and stepped(scene) is scene
+        return self.make_engine().selection(scene) if is_plain else None
+
     def calibrated_on(self, scene: Scene) -> Self:
         return self.changed(calibration=self.make_engine().calibration_after(stepped(scene)))
 
@@ -125,11 +130,12 @@ class AdaptiveEngine:
     conventions: Conventions | None = None
 
     def track(self, scene: Scene) -> Tracks:
+        return self.selection(scene).tracks(has_classes=scene.detections.classes is not None)
+
+    def selection(self, scene: Scene) -> Selection:
         seen, hidden = self.policy.min_confidence, self.policy.min_coast_confidence
         linked = self._linked(scene, min(seen, hidden, LEAST_SEARCHED))
-        return linked.tracks_over(
-            log_odds_of(seen), log_odds_of(hidden), has_classes=scene.detections.classes is not None
-        )
+        return Selection(linked, log_odds_of(seen), log_odds_of(hidden))
 
     def live(self, fps: float | None) -> LiveAdaptive:
         if fps is None:

@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from vmtune.arrays import NONE
 from vmtune.errors import InputError, notice, unknown
 from vmtune.footage import Reid
+from vmtune.linking.frames import Selection
 from vmtune.records import validated
 from vmtune.scene import Scene, Tracks
 from vmtune.scene.profile import Profile
@@ -180,6 +181,10 @@ class Tracker(BaseModel):
     @property
     def reads_scores(self) -> bool:
         return bool(self.score_settings())
+
+    def selection_on(self, scene: Scene) -> Selection | None:
+        """Return the same as `track`, if that is a selection from a pass that other settings share."""
+        return None
 
     def calibrated_on(self, scene: Scene) -> Self:
         """Return settings that start from what can be measured on this camera's footage."""
