@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vmtune.arrays import Floats
-from vmtune.kernels.jit import inline, inner, kernel
+from vmtune.kernels.jit import inline, inner, kernel, summation
 
 VARIANCE_FLOOR = 1e-6
 MAX_STEPS = 30
@@ -52,14 +52,7 @@ def moments(values: Floats) -> tuple[float, float]:
 @inline
 def _improved(fit: Mixture, values: Floats, mean: float, variance: float) -> Mixture:
     prior = np.log((1 - fit.high_share) / fit.high_share) + np.log(fit.high_variance / fit.low_variance) / 2
-    low_scale, high_scale = 0.5 / fit.low_variance, 0.5 / fit.high_variance
-    weight = total = squares = 0.0
-    for value in values:
-        odds = prior + high_scale * (value - fit.high_mean) ** 2 - low_scale * (value - fit.low_mean) ** 2
-        high = 1 / (1 + np.exp(min(odds, 50.0)))
-        weight += high
-        total += high * value
-        squares += high * value**2
+    weight, total, squares = _high_sums(fit, prior, values)
     share = min(max(weight / len(values), 1e-9), 1 - 1e-9)
     high_mean, high_square = total / len(values) / share, squares / len(values) / share
     # What the high component does not explain of the first two moments is the low one's.
@@ -68,3 +61,34 @@ def _improved(fit: Mixture, values: Floats, mean: float, variance: float) -> Mix
     low_variance = max(0.0, low_square - low_mean**2) + VARIANCE_FLOOR
     high_variance = max(0.0, high_square - high_mean**2) + VARIANCE_FLOOR
     return Mixture(low_mean, high_mean, low_variance, high_variance, share)
+
+
+@summation
+def _high_sums(fit: Mixture, prior: float, values: Floats) -> tuple[float, float, float]:
+    weight = total = squares = 0.0
+    for index in range(len(values)):
+        value = values[index]
+        high = _high_chance(fit, prior, value)
+        weight += high
+        total += high * value
+        squares += high * (value * value)
+    return weight, total, squares
+
+
+@inline
+def _high_chance(fit: Mixture, prior: float, value: float) -> float:
+    """`prior` is the log odds of the low component, before the value is known."""
+    low, high = value - fit.low_mean, value - fit.high_mean
+    odds = prior + 0.5 / fit.high_variance * high * high - 0.5 / fit.low_variance * low * low
+    return 1 / (1 + _exp(min(max(odds, -50.0), 50.0)))
+
+
+@inline
+def _exp(power: float) -> float:
+    """Taylor's series for a 256th of the power, squared eight times. A loop over `np.exp` gets no vector code."""
+    result = 1.0
+    for order in range(7, 0, -1):
+        result = 1 + result * (power * (1 / (256 * order)))
+    for _ in range(8):
+        result *= result
+    return result
