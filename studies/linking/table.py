@@ -23,7 +23,7 @@ from vmtune.arrays import Floats
 from vmtune.cli.display import show_table
 from vmtune.linking.engine import Policy
 from vmtune.linking.network import Networks
-from vmtune.linking.teaching import Lesson, learn_conventions
+from vmtune.linking.teaching import learn_conventions
 from vmtune.quality.offline import offline_reference
 from vmtune.scene import Scene, Tracks
 from vmtune.targets.twins import TWINS
@@ -94,7 +94,9 @@ def on_other_half(scene: Scene, held_out: HeldOut) -> dict[str, float]:
     networks, names = held_out.networks, [name for name, kind in TRACKERS.items() if kind.takes_steps]
     for seen, unseen in (halves, halves[::-1]):
         calibration = AdaptiveEngine(networks, Policy()).calibration_after(seen)
-        conventions = learn_conventions([*filter(None, [Lesson.of(seen, networks, Policy())])])
+        conventions = learn_conventions(
+            [*filter(None, [AdaptiveEngine(networks, Policy()).lesson_from(seen)])]
+        )
         scores = {
             "adaptive, calibrated": adaptive(unseen, networks, calibration=calibration)[0],
             "and with conventions": adaptive(

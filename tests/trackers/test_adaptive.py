@@ -10,6 +10,11 @@ from studies.variants import doubled_boxes
 from tests.trackers.scenes import frames_by_track, scene_of, walker
 from vmtune import Adaptive, InputError
 from vmtune.linking.calibration import Calibration
+from vmtune.linking.conventions import Conventions
+from vmtune.linking.engine import Linker, Policy
+from vmtune.linking.frames import Frames
+from vmtune.linking.network import fitted_networks
+from vmtune.linking.state import GRID, TRAITS
 from vmtune.simulation.square import simulate
 
 
@@ -201,6 +206,33 @@ def test_the_conventions_of_labels_carry_to_other_footage(square):
     given = (found.rows_of(frame) for frame in range(later.length))
     shown = [live.update(found.boxes[own], found.scores[own], found.embeddings[own]).boxes for own in given]
     np.testing.assert_array_equal(np.concatenate(shown), taught.track(later).boxes)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_conventions_give_the_same_after_a_pass_as_during_it(square, seed):
+    random = np.random.default_rng(seed)
+    conventions = Conventions(
+        shift=random.normal(0, 0.2, 4).tolist(),
+        bias=random.normal(),
+        weights=dict(zip(TRAITS, random.normal(0, 0.3, len(TRAITS)))),
+        image=square.size,
+        places=random.normal(0, 3, GRID).tolist(),
+    )
+    policy = Policy(*random.uniform(0.05, 0.9, 2))
+    during = Linker(fitted_networks(), square.fps, policy, conventions=conventions)
+    expected = during.link_clip(Frames.of(square).forwards())
+    tracks = Adaptive(**policy._asdict(), conventions=conventions).track(square)
+    assert len(tracks) > 500
+    np.testing.assert_array_equal(tracks.boxes, expected.boxes)
+    np.testing.assert_array_equal(tracks.ids[tracks.identity], expected.ids)
+
+
+def test_a_lesson_and_any_number_of_conventions_share_one_pass(monkeypatch):
+    scene, passes, link_clip = relabelled(simulate(seed=1, seconds=5)), [], Linker.link_clip
+    monkeypatch.setattr(Linker, "link_clip", lambda *own, **more: passes.append(1) or link_clip(*own, **more))
+    Adaptive().lesson_from(scene)
+    shown = [len(Adaptive(conventions=Conventions(bias=bias)).track(scene)) for bias in range(-8, 8)]
+    assert (len(passes), shown[0], shown == sorted(shown)) == (1, 0, True)
 
 
 def test_most_second_boxes_on_an_object_are_not_shown(square):

@@ -9,23 +9,20 @@ import numpy as np
 
 from vmtune.arrays import NONE, Records, Vectors
 from vmtune.kernels.apart import call_at
-from vmtune.kernels.geometry import rounded
 from vmtune.kernels.jit import compiled_for, inner, kernel
 from vmtune.linking import camera, following, motion, tracklets
 from vmtune.linking.appearance import take_in_looks
 from vmtune.linking.calibration import Calibration
-from vmtune.linking.conventions import Conventions, as_labelled
-from vmtune.linking.features import SHOW
+from vmtune.linking.conventions import Conventions, as_labelled, plain_box
 from vmtune.linking.frames import Frames, Linked
 from vmtune.linking.hindsight.drawing import most_draws
 from vmtune.linking.hindsight.history import History, delay_in_frames, lags_for
 from vmtune.linking.hindsight.stepping import compiled_hindsight
-from vmtune.linking.measures import shape_at
 from vmtune.linking.network import Networks, fitted_networks
 from vmtune.linking.relinking import relink
 from vmtune.linking.showing import show
 from vmtune.linking.sightings import describe_boxes
-from vmtune.linking.state import State
+from vmtune.linking.state import TRAIT_COLUMNS, TRAITS, State
 
 HORIZON_SECONDS = 0.7
 """How far ahead the motion models are tested, besides one frame."""
@@ -69,8 +66,8 @@ class Linker:
         if conventions:
             conventions.start(self.state.conventions)
 
-    def link(self, frames: Frames, *, with_features: bool = False, is_over: bool = False) -> Linked:
-        length, frame, width = len(frames.start) - 1, 0, len(SHOW) * with_features
+    def link(self, frames: Frames, *, with_traits: bool = False, is_over: bool = False) -> Linked:
+        length, frame, width = len(frames.start) - 1, 0, len(TRAITS) * with_traits
         if frames.vectors.shape[1] > self.state.looks.shape[2]:
             self._grow(len(self.state.order), 0, frames.vectors.shape[1])
         given = frames.start[-1] - frames.start[0]
@@ -92,13 +89,11 @@ class Linker:
         """End the stream, and give the frames that are still held back."""
         return self.link(Frames.empty(self.delay), is_over=True)
 
-    def link_clip(
-        self, parts: Iterable[Frames], kept_links: int = 0, *, with_features: bool = False
-    ) -> Linked:
+    def link_clip(self, parts: Iterable[Frames], kept_links: int = 0, *, with_traits: bool = False) -> Linked:
         """Give each frame its own rows. The history keeps the links of that many detections."""
         self.history = History.empty(self.history.lags, 0, 0, 0, kept_links)
         # Copies leave the spare rows behind.
-        found = [Linked._make(map(np.copy, self.link(part, with_features=with_features))) for part in parts]
+        found = [Linked._make(map(np.copy, self.link(part, with_traits=with_traits))) for part in parts]
         found += [self.flush()] if self.delay else []
         if len(found) == 1:
             return found[0]
@@ -191,9 +186,9 @@ def _report(state: State, rows: Records, features: Vectors, linked: Linked, fram
     row = linked.start[frame]
     for index, shown in enumerate(rows):
         if shown.id:
-            for column in range(linked.features.shape[1]):
-                linked.features[row, column] = features[index, column]
-            for side, value in enumerate(rounded(as_labelled(state.conventions[0], shape_at(shown.box)))):
+            for trait in range(linked.traits.shape[1]):
+                linked.traits[row, trait] = features[index, TRAIT_COLUMNS[trait]]
+            for side, value in enumerate(as_labelled(state.conventions[0], plain_box(shown))):
                 linked.boxes[row, side] = value
             linked.ids[row], linked.classes[row], linked.odds[row] = shown.id, shown.kind, shown.counted
             linked.source[row], linked.is_seen[row] = shown.row, shown.sighting != NONE

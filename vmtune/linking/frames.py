@@ -87,12 +87,16 @@ class Linked(NamedTuple):
     classes: Ints
     odds: Floats
     """The log odds by which each row is shown."""
-    features: Vectors
-    """What those were judged by, where that was asked for."""
+    traits: Vectors
+    """What conventions judge each row by, where that was asked for."""
 
     def with_rows(self, rows: Ints | slice) -> Linked:
         columns: tuple[np.ndarray, ...] = self[1:]
         return Linked(self.start, *[column[rows] for column in columns])
+
+    def where(self, is_kept: Flags) -> Linked:
+        rows = np.flatnonzero(is_kept)
+        return self.with_rows(rows)._replace(start=np.searchsorted(rows, self.start))
 
     def reversed(self, detections: int) -> Linked:
         """From the last row to the first, for a clip of so many detections that was linked backwards."""
@@ -109,12 +113,12 @@ class Linked(NamedTuple):
             is_seen=np.empty(rows, bool),
             classes=np.empty(rows, np.int64),
             odds=np.empty(rows),
-            features=np.empty((rows, width), np.float32),
+            traits=np.empty((rows, width), np.float32),
         )
 
     def roomier(self, frames: int, rows: int) -> Linked:
         """A copy of the rows of the first frames, with room for more."""
-        roomier, used = Linked.empty(0, rows, self.features.shape[1]), slice(self.start[frames])
+        roomier, used = Linked.empty(0, rows, self.traits.shape[1]), slice(self.start[frames])
         for name in Linked._fields[1:]:
             getattr(roomier, name)[used] = getattr(self, name)[used]
         return roomier._replace(start=self.start)
@@ -124,8 +128,8 @@ class Selection(NamedTuple):
     """The rows of a pass whose log odds exceed the limit for their kind."""
 
     linked: Linked
-    least_seen: float = -np.inf
-    least_hidden: float = -np.inf
+    least_seen: float
+    least_hidden: float
 
     def tracks(self, *, has_classes: bool) -> Tracks:
         """Ids count from 1 as they appear."""
@@ -143,10 +147,11 @@ class Selection(NamedTuple):
 
 
 def kept_by(selections: Sequence[Selection]) -> tuple[Tracks, Flags]:
-    """All the rows of one pass, and for each selection from it whether it keeps them."""
+    """The rows that any of the selections from one pass keeps, and for each of them whether it does."""
     linked, least = selections[0].linked, np.array([own[1:] for own in selections])
     kept = np.where(linked.is_seen, linked.odds > least[:, :1], linked.odds > least[:, 1:])
-    return Selection(linked).tracks(has_classes=False), kept
+    widest = Selection(linked, *least.min(axis=0))
+    return widest.tracks(has_classes=False), kept.compress(kept.any(axis=0), axis=1)
 
 
 @kernel

@@ -6,7 +6,7 @@ from vmtune.kernels.jit import inline, inner
 from vmtune.kernels.neighbours import place
 from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
-from vmtune.linking.conventions import counted_odds
+from vmtune.linking.conventions import counted_odds, plain_box
 from vmtune.linking.measures import averaged, corners_of, log, overlap_of, shape_at, sigmoid
 from vmtune.linking.network import Network, Networks, log_odds, output
 from vmtune.linking.reach import find_near
@@ -58,7 +58,7 @@ def _weigh(state: State, networks: Networks, slot: int, count: int) -> None:
         tracklet.shelter = averaged(tracklet.shelter, state.shows.named[clock.shows].covered, gap)
         tracklet.presence, tracklet.was_shown = sigmoid(shown.odds), shown.odds > -2.5
     shown.counted = counted_odds(
-        state.conventions[0], shown.odds, state.shows.matrix[clock.shows], shape_at(shown.box)
+        state.conventions[0], shown.odds, state.shows.matrix[clock.shows], plain_box(shown)
     )
     is_shown = shown.counted > (clock.coast_odds if gap else clock.show_odds)
     shown.id = _id_of(state, slot) if is_shown else 0

@@ -9,7 +9,7 @@ import numpy as np
 
 from vmtune.arrays import Ints, Record, Records, Vectors
 from vmtune.kernels.assignment import COLUMN, EDGE
-from vmtune.linking.features import LINK, SHOW, STEP
+from vmtune.linking.features import LINK, SHOW, STEP, columns_of
 from vmtune.linking.reach import Areas
 
 MODELS = 5
@@ -86,6 +86,7 @@ TRACKLET = record_of(
 
 TRAITS = ("is_seen", "size", "speed", "strength", "covered", "margin", "resting", "identity_boxes", "seconds")
 """The features by which labels may tell the objects that count from the others."""
+TRAIT_COLUMNS = tuple(map(columns_of(SHOW).index, TRAITS))
 GRID = (7, 9)
 """Rows and columns of points across the image."""
 CONVENTIONS = record_of("bias", "is_learned", weights=(len(SHOW),), places=GRID, image=(2,), shift=SHAPE)

@@ -5,16 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vmtune.arrays import NONE, Flags, Floats, Ints
+from vmtune.arrays import NONE, Flags, Floats, Ints, Vectors
 from vmtune.kernels.jit import kernel
 from vmtune.linking.calibration import readable
-from vmtune.linking.conventions import SUREST, Conventions
-from vmtune.linking.engine import Linker, Policy
-from vmtune.linking.features import SHOW
-from vmtune.linking.frames import Frames
+from vmtune.linking.conventions import SUREST, Conventions, near_points
+from vmtune.linking.engine import log_odds_of
+from vmtune.linking.frames import Linked
 from vmtune.linking.matching import is_lasting_match, matched_labels
 from vmtune.linking.measures import sigmoid
-from vmtune.linking.network import Networks
 from vmtune.linking.state import GRID, TRAITS
 from vmtune.scene import Role, Scene
 from vmtune.scene.boxes import centres
@@ -34,7 +32,7 @@ MOST_ROWS = 20_000
 
 
 class _Examples(NamedTuple):
-    traits: Floats
+    traits: Vectors
     centres: Floats
     odds: Floats
     counts: Flags
@@ -52,10 +50,11 @@ class Lesson(NamedTuple):
     examples: _Examples
 
     @staticmethod
-    def of(scene: Scene, networks: Networks, policy: Policy) -> Lesson | None:
+    def of(scene: Scene, plain: Linked) -> Lesson | None:
+        """`plain` is a pass without conventions or delay, with every row and its traits."""
         if scene.labels is None or not len(scene.labels) or not len(scene.detections):
             return None
-        return Lesson(scene.name, scene.size, _examples(scene, networks, policy))
+        return Lesson(scene.name, scene.size, _examples(scene, plain))
 
 
 def learn_conventions(lessons: Sequence[Lesson]) -> Conventions | None:
@@ -80,11 +79,8 @@ def learn_conventions(lessons: Sequence[Lesson]) -> Conventions | None:
     )
 
 
-def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
-    linker = Linker(
-        networks, scene.fps, policy._replace(min_confidence=FAINTEST, min_coast_confidence=FAINTEST, delay=0)
-    )
-    linked, labels = linker.link_clip(Frames.of(scene).forwards(), with_features=True), scene.require_labels()
+def _examples(scene: Scene, plain: Linked) -> _Examples:
+    linked, labels = plain.where(plain.odds > log_odds_of(FAINTEST)), scene.require_labels()
     boxes, priority = linked.boxes, 0.3 * np.tanh(linked.odds / 3)
 
     label = matched_labels(labels, linked.start, boxes, 0.4, priority)
@@ -104,7 +100,7 @@ def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
     stride = 1 + counts.sum() // MOST_ROWS
     rows = np.flatnonzero(counts)[::stride]
     return _Examples(
-        np.column_stack([linked.features[rows].view(SHOW)[name] for name in TRAITS]),
+        linked.traits[rows],
         centres(boxes[rows]),
         linked.odds[rows].clip(None, SUREST),
         is_lasting_match(labels, label, linked.ids)[rows],
@@ -114,13 +110,13 @@ def _examples(scene: Scene, networks: Networks, policy: Policy) -> _Examples:
     )
 
 
+@kernel
 def _near_points(places: Floats) -> tuple[Ints, Floats]:
-    """The four points of the grid around each place, in rising order, with their bilinear weights."""
-    on_grid = places[:, ::-1].clip(0, 1) * np.subtract(GRID, 1)
-    corner = np.minimum(on_grid.astype(np.int64), np.subtract(GRID, 2))
-    down, across = (on_grid - corner).T
-    shares = [(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across]
-    return (corner @ (GRID[1], 1))[:, None] + (0, 1, GRID[1], GRID[1] + 1), np.column_stack(shares)
+    points, shares = np.empty((len(places), 4), np.int64), np.empty((len(places), 4))
+    for row in range(len(places)):
+        for corner, near in enumerate(near_points(places[row, 0], places[row, 1])):
+            points[row, corner], shares[row, corner] = near
+    return points, shares
 
 
 def _logistic(inputs: Floats, columns: Ints, found: _Examples) -> Floats:

@@ -22,7 +22,7 @@ class EstimatedMeasure(Measure):
         family = FAMILIES[self.family.removeprefix(PREFIX)]
         return prepared.counts(family.kind, family.least_iou, tracks)
 
-    def counts_selections(self, prepared: Estimator) -> bool:
+    def takes_selections(self, prepared: Estimator) -> bool:
         return self.family == PREFIX + "identity" and not prepared.boxes.excuses_tracks
 
     def count_selections(self, prepared: Estimator, tracks: Tracks, kept: Flags) -> list[Estimates]:

@@ -23,13 +23,14 @@ class LabelledMeasure(Measure):
         (labels, fps), family = prepared, FAMILIES[self.family]
         return family.count(Comparison(labels, tracks, fps, least_iou=family.least_iou).without_gaps())
 
-    def counts_selections(self, prepared: tuple[Labels, float]) -> bool:
+    def takes_selections(self, prepared: tuple[Labels, float]) -> bool:
         return self.family == "identity" and prepared[0].labelled is None and not prepared[0].excuses_tracks
 
     def count_selections(
         self, prepared: tuple[Labels, float], tracks: Tracks, kept: Flags
     ) -> list[IdentityCounts]:
-        return IdentityCounts.of_selections(find_overlaps(prepared[0], tracks, 0.5), kept)
+        overlaps = find_overlaps(prepared[0], tracks, FAMILIES[self.family].least_iou)
+        return IdentityCounts.of_selections(overlaps, kept)
 
     def score(self, counts: Any) -> float:
         # A family's other figures would add a tenth to a short trial.

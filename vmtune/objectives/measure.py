@@ -73,7 +73,7 @@ class Measure(ABC):
     @abstractmethod
     def count(self, prepared: Any, tracks: Tracks) -> Counts: ...
 
-    def counts_selections(self, prepared: Any) -> bool:
+    def takes_selections(self, prepared: Any) -> bool:
         """Whether `count_selections` can stand for `count`."""
         return False
 

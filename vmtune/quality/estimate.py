@@ -10,11 +10,13 @@ import numpy as np
 
 from vmtune.arrays import Flags, Floats
 from vmtune.metrics import Counts, IdentityCounts, Overlaps, find_overlaps
+from vmtune.metrics.families import FAMILIES
 from vmtune.metrics.overlaps import Side, side_of
 from vmtune.quality.level import Level
 from vmtune.quality.reference import Reference
 from vmtune.scene import Labels, Scene, Tracks
 
+IDENTITY = FAMILIES["identity"]
 LEAST_IOU = 0.3  # fainter overlaps are half of the work of est-HOTA in a crowd, and move it by 0.1 at most
 LENIENCIES = (1.0, 0.4, 2.5)  # each hypothesis multiplies the odds that boxes are real by one of these
 BENEFIT_OF_DOUBT = 4.0
@@ -72,11 +74,12 @@ class Estimator:
         return [float(side.size.sum()) * (1 + self.level.unseen) for side in self.hypotheses]
 
     def count_selections(self, tracks: Tracks, kept: Flags) -> list[Estimates]:
-        table = IdentityCounts.table(find_overlaps(self.boxes, tracks, 0.5), self.weights, self.totals, kept)
+        overlaps = find_overlaps(self.boxes, tracks, IDENTITY.least_iou)
+        table = IdentityCounts.table(overlaps, self.weights, self.totals, kept)
         return [Estimates(row, self.boxes_only) for row in table]
 
     def idf1(self, tracks: Tracks) -> float:
-        return float(self.counts(IdentityCounts, 0.5, tracks).each("idf1").mean())
+        return float(self.counts(IDENTITY.kind, IDENTITY.least_iou, tracks).each("idf1").mean())
 
     def counts(self, kind: Any, least_iou: float, tracks: Tracks) -> Estimates:
         """`kind` is one of the metrics' counts."""

@@ -97,10 +97,10 @@ def track_and_count(
         """The pass's boxes are paired with the labels once, for all the selections from it."""
         tracks, kept = kept_by(selections)
         kept = np.ascontiguousarray(kept[:, tracks.start[warmup] :])
-        scored = tracks.clip(warmup, tracks.length)
+        scored = _after_warmup(tracks, scene, warmup)
         return map(outcome_of, measures[0].count_selections(prepared[0], scored, kept))
 
-    if len(measures) > 1 or not measures[0].counts_selections(prepared[0]):
+    if len(measures) > 1 or not measures[0].takes_selections(prepared[0]):
         return [*map(alone, trackers)]
     outcomes: list[Outcome] = []
     selected = ((tracker, tracker.selection_on(scene)) for tracker in trackers)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated, Any, Self
 from weakref import WeakKeyDictionary
@@ -46,7 +46,7 @@ SAME_RATE = 0.2
 CALIBRATION_BOXES = 100_000
 """The running means remember far fewer, so more would add nothing."""
 _PASSES: WeakKeyDictionary[Scene, list[tuple[Networks, tuple[Any, ...], Linked]]] = WeakKeyDictionary()
-"""The last passes over each scene that is still in use."""
+"""The passes that were last used, for each scene that still is."""
 KEPT_PASSES, KEPT_BOXES = 8, 1_000_000
 """A fleet's folds take turns on a scene, each with its own conventions. A long scene keeps fewer, but at least two."""
 
@@ -90,8 +90,7 @@ class Adaptive(Tracker):
         return self.changed(calibration=self.make_engine().calibration_after(stepped(scene)))
 
     def lesson_from(self, scene: Scene) -> Lesson | None:
-        engine = self.make_engine()
-        return Lesson.of(stepped(scene), engine.networks, engine.policy)
+        return self.make_engine().lesson_from(stepped(scene))
 
     def taught_by(self, lessons: Sequence[Lesson]) -> Self:
         return self.changed(conventions=learn_conventions(lessons))
@@ -134,8 +133,10 @@ class AdaptiveEngine:
 
     def selection(self, scene: Scene) -> Selection:
         seen, hidden = self.policy.min_confidence, self.policy.min_coast_confidence
-        linked = self._linked(scene, min(seen, hidden, LEAST_SEARCHED))
-        return Selection(linked, log_odds_of(seen), log_odds_of(hidden))
+        return Selection(self._linked(scene), log_odds_of(seen), log_odds_of(hidden))
+
+    def lesson_from(self, scene: Scene) -> Lesson | None:
+        return Lesson.of(scene, replace(self._plain(), calibration=None)._linked(scene))
 
     def live(self, fps: float | None) -> LiveAdaptive:
         if fps is None:
@@ -152,17 +153,28 @@ class AdaptiveEngine:
     def _linker(self, fps: float, policy: Policy) -> Linker:
         return Linker(self.networks, fps, policy, self.calibration, self.conventions)
 
-    def _linked(self, scene: Scene, least: float) -> Linked:
-        """What is shown changes no link, so the trials of a search share one pass over a clip."""
-        policy = self.policy._replace(min_confidence=least, min_coast_confidence=least)
-        key, passes = (policy, self.calibration, self.conventions), _PASSES.get(scene, [])
-        for networks, own_key, linked in passes:
-            if networks is self.networks and own_key == key:
-                return linked
-        linked = self._linker(scene.fps, policy).link_clip(Frames.of(scene).forwards())
+    def _plain(self) -> AdaptiveEngine:
+        return replace(self, policy=self.policy._replace(delay=0.0), conventions=None)
+
+    def _linked(self, scene: Scene) -> Linked:
+        """What is shown changes no link, so the trials of a search share one pass over a clip, with every row."""
+        policy = self.policy._replace(min_confidence=0.0, min_coast_confidence=0.0)
+        key = policy, self.calibration, self.conventions
+        known = (
+            own for networks, at, own in _PASSES.get(scene, []) if networks is self.networks and at == key
+        )
+        linked = next(known, None) or self._new_pass(scene, policy)
+        others = [own for own in _PASSES.get(scene, []) if own[-1] is not linked]
         kept = np.clip(KEPT_BOXES // (1 + len(linked.ids)), 2, KEPT_PASSES)
-        _PASSES[scene] = [*passes, (self.networks, key, linked)][-kept:]
+        _PASSES[scene] = [*others, (self.networks, key, linked)][-kept:]
         return linked
+
+    def _new_pass(self, scene: Scene, policy: Policy) -> Linked:
+        """Conventions change no link either, but hindsight weighs its boxes by them."""
+        if self.conventions and not policy.delay:
+            return self.conventions.applied_to(self._plain()._linked(scene))
+        linker = self._linker(scene.fps, policy)
+        return linker.link_clip(Frames.of(scene).forwards(), with_traits=not policy.delay)
 
 
 class LiveAdaptive(Live):
