@@ -15,6 +15,11 @@ from vmtune.cli.display import show_table
 from vmtune.loading import find_scenes
 
 
+def _tune_afresh(loaded: list[vmtune.Scene], **options: object) -> None:
+    """A scene keeps the passes and memos of an earlier run, and a copy does not."""
+    vmtune.tune([*map(replace, loaded)], **options)
+
+
 def cores(scenes: Scenes) -> None:
     runs = [
         (scenes.small, {"tracker": "deepsort"}),
@@ -27,7 +32,7 @@ def cores(scenes: Scenes) -> None:
     ]
     rows = []
     for path, options in runs:
-        tune = partial(vmtune.tune, [*map(vmtune.load_scene, find_scenes([path]))], **options)
+        tune = partial(_tune_afresh, [*map(vmtune.load_scene, find_scenes([path]))], **options)
         one, two = interleaved(5, partial(tune, jobs=1), partial(tune, jobs=2))
         rows.append((path.name, *options.values(), one, two, one / two))
     show_table(("five folds", "", "one core, s", "two cores, s", "ratio"), rows)

@@ -8,7 +8,7 @@ from vmtune.objectives.measure import EstimatedLabels
 from vmtune.quality.assessment import estimated_diagnosis
 from vmtune.quality.limits import Limit, diagnose_tracks
 from vmtune.runs.planning import Plan
-from vmtune.scene import Scene
+from vmtune.scene import Scene, Tracks
 from vmtune.scene.checks import doubts_about, lack_of_overlap
 from vmtune.trackers import Tracker, TrackerFailure
 
@@ -52,9 +52,15 @@ def _limits_on(tracker: Tracker, clip: Scene, estimated: EstimatedLabels | None)
     scene = clip.opening(MOST_BOXES)
     with suppress(TrackerFailure):
         if scene.labels is not None:
-            return diagnose_tracks(scene, scene.labels, tracker.track(scene)).limits
+            return diagnose_tracks(scene, scene.labels, _opening_tracks(tracker, clip, scene)).limits
         if estimated:
             return estimated_diagnosis(
-                scene, estimated.reference.opening(scene.length), tracker.track(scene)
+                scene, estimated.reference.opening(scene.length), _opening_tracks(tracker, clip, scene)
             ).limits
     return None
+
+
+def _opening_tracks(tracker: Tracker, clip: Scene, opening: Scene) -> Tracks:
+    if tracker.selection_on(clip):  # the search has made this pass already
+        return tracker.track(clip).clip(0, opening.length).renumbered()
+    return tracker.track(opening)
