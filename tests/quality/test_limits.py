@@ -11,6 +11,7 @@ from studies.linking.simulated import simulated_scene
 from tests.trackers.scenes import scene_of, walker
 from vmtune.quality import Reference, assess
 from vmtune.quality.limits import diagnose_tracks
+from vmtune.runs import remedies
 from vmtune.scene import Labels, Tracks, number_ids
 
 
@@ -89,3 +90,12 @@ def test_eval_tune_and_the_report_say_what_limits_a_camera(cli, folder):
     page = Path("run/report.html").read_text()
     assert "What limits this camera" in page
     assert "Where tracks break" in page
+
+
+def test_the_limits_of_a_long_scene_are_those_of_its_opening(monkeypatch):
+    monkeypatch.setattr(remedies, "MOST_BOXES", 2000)
+    scene = vmtune.simulate(seed=3, seconds=30, people=20)
+    result, opening = vmtune.tune(scene, trials=4, split="none"), scene.opening(2000)
+    expected = diagnose_tracks(opening, opening.labels, result.best.track(opening)).limits
+    assert opening.length < scene.length / 2
+    assert result.limits[scene.name] == expected != []

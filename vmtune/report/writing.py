@@ -101,7 +101,7 @@ def _reloaded(own: Input, source: SceneFiles | Scene) -> Scene | None:
     """Load a scene with its labels, if it is still what the run read."""
     with suppress(InputError, OSError), muted():
         scene = with_classes(load(source), own.main_classes)
-        now = summarise(0, own.name, source, scene, labels="labels" in own.hashes).input
+        now = summarise(0, own.name, source, scene, labels="labels" in own.hashes).hashed_input()
         # Files and arrays are hashed differently.
         parts = ("detections", "labels") if (own.files is None) == (now.files is None) else ()
         if (now.frames, now.boxes) == (own.frames, own.boxes) and all(

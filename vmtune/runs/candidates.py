@@ -13,7 +13,7 @@ from vmtune.trackers import ByteTrack, DeepSort, Tracker
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.steps.settings import OFFLINE
 from vmtune.validation.drift import is_new_view
-from vmtune.validation.inputs import Input
+from vmtune.validation.inputs import Outline
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class TrackerChoice:
         return (DeepSort() if has_reid else ByteTrack()).fitted_to(profile)
 
     def for_scenes(
-        self, inputs: list[Input], now: Conditions, profile: Profile, *, has_embeddings: bool
+        self, inputs: list[Outline], now: Conditions, profile: Profile, *, has_embeddings: bool
     ) -> tuple[list[Tracker], Tracker | None]:
         """Return the trackers to search, with the baseline first, and the settings to search near."""
         options, start = self.options, self.start and self._start_for(self.start, inputs, now, profile)
@@ -83,7 +83,7 @@ class TrackerChoice:
             trackers = [_with_offline_steps(tracker, has_embeddings=has_embeddings) for tracker in trackers]
         return options.limits.applied_to(trackers), start
 
-    def _start_for(self, start: Tracker, inputs: list[Input], now: Conditions, profile: Profile) -> Tracker:
+    def _start_for(self, start: Tracker, inputs: list[Outline], now: Conditions, profile: Profile) -> Tracker:
         """Leave behind what belongs to another score scale or view. The other settings are still a place to start."""
         if start.tuned_for and start.score_settings() and start.tuned_for.score_conflict(now):
             notice(

@@ -20,7 +20,7 @@ def lessons_of(
     if not (pupil := _pupil(candidate)):
         return {}
     if isinstance(measure := scorer.goal.objective, EstimatedMeasure):
-        answered = {own.whole.scene for own in scenes if "answers" in own.input.hashes}
+        answered = {own.whole.scene for own in scenes if "answers" in own.hashes.result()}
         return scorer.examine(_from_answers, (clip for clip in clips if clip.scene in answered), pupil)
     return scorer.examine(_from_labels, clips, pupil) if isinstance(measure, LabelledMeasure) else {}
 

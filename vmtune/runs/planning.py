@@ -150,7 +150,7 @@ def plan_run(
     options = options.for_trackers(candidates)
     header = RunHeader(
         settings=options.stored(trackers, start, scorer.goal),
-        inputs=inputs,
+        inputs=[scene.hashed_input() for scene in scenes],
         provenance=Provenance.now(),
         functions=_function_digests(scorer.goal, baseline_counts),
     )
@@ -192,7 +192,7 @@ def _summaries(
                 raise InputError(f"{name}: {problem}")
             events = scorer.events.found_for(source) if scorer.needs_events else None
             asked.check_stride(scene)
-            yield summarise(
+            summary = summarise(
                 index,
                 name,
                 source,
@@ -202,6 +202,9 @@ def _summaries(
                 tracker=asked.baseline,
                 jobs=scorer.workers.width,
             )
+            if len(names) > 1:  # a scene whose files cannot be hashed is left out
+                summary.hashes.result()
+            yield summary
         except (InputError, OSError) as error:
             broken[name] = describe(error)
 
@@ -238,7 +241,7 @@ def _refuse_leak(options: Options, scenes: list[SceneSummary]) -> None:
     if options.earlier_inputs and options.baseline and options.split != "none":
         seen = {scene.hashes["detections"] for scene in options.earlier_inputs}
         for scene in scenes:
-            if scene.input.hashes["detections"] in seen:
+            if scene.hashes.result()["detections"] in seen:
                 raise InputError(
                     f"the run to start from was tuned on {scene.input.name}, so none of it is unseen: "
                     "give new footage, or leave out --from or --baseline"

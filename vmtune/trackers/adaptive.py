@@ -46,7 +46,7 @@ SAME_RATE = 0.2
 CALIBRATION_BOXES = 100_000
 """The running means remember far fewer, so more would add nothing."""
 _PASSES: WeakKeyDictionary[Scene, list[tuple[Networks, tuple[Any, ...], Linked]]] = WeakKeyDictionary()
-"""The passes that were last used, for each scene that still is."""
+"""The most recently used passes over each scene that is still in use."""
 KEPT_PASSES, KEPT_BOXES = 8, 1_000_000
 """A fleet's folds take turns on a scene, each with its own conventions. A long scene keeps fewer, but at least two."""
 
@@ -165,7 +165,7 @@ class AdaptiveEngine:
         )
         linked = next(known, None) or self._new_pass(scene, policy)
         others = [own for own in _PASSES.get(scene, []) if own[-1] is not linked]
-        kept = np.clip(KEPT_BOXES // (1 + len(linked.ids)), 2, KEPT_PASSES)
+        kept = min(max(KEPT_BOXES // (1 + len(linked.ids)), 2), KEPT_PASSES)
         _PASSES[scene] = [*others, (self.networks, key, linked)][-kept:]
         return linked
 

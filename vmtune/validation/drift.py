@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vmtune.records import Record
-from vmtune.validation.inputs import Input
+from vmtune.validation.inputs import Input, Outline
 from vmtune.validation.traits import Traits
 
 
@@ -25,12 +25,12 @@ def find_drift(earlier: Sequence[Input], inputs: Sequence[Input]) -> list[Drift]
     return [_drift(before[scene.name], scene) for scene in inputs if scene.name in before]
 
 
-def is_new_view(earlier: Sequence[Input], inputs: Sequence[Input]) -> bool:
+def is_new_view(earlier: Sequence[Input], inputs: Sequence[Outline]) -> bool:
     """Whether a run on one camera saw something else than these scenes show. What it learned there can harm here."""
     return len(earlier) == 1 and any(_drift(earlier[0], scene).drifted for scene in inputs)
 
 
-def _drift(before: Input, now: Input) -> Drift:
+def _drift(before: Input, now: Outline) -> Drift:
     changes = {} if before.fps == now.fps else {"frame rate": (before.fps, now.fps)}
     if before.traits and now.traits:
         for name, least in _least_changes(before.traits).items():

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -26,12 +27,10 @@ from vmtune.validation.occupancy import Occupancy
 from vmtune.validation.traits import Traits, signature_of, traits_of
 
 
-class Input(Record):
+class Outline(Record):
     name: str
     files: SceneFiles | None
     """The paths are absolute. It is None for a scene that was given in memory."""
-    hashes: dict[str, str]
-    """The SHA-256 of each part that the run read."""
     fps: float
     frames: int
     boxes: int
@@ -42,9 +41,16 @@ class Input(Record):
     main_classes: tuple[str, ...] = ()
 
 
+class Input(Outline):
+    hashes: dict[str, str]
+    """The SHA-256 of each part that the run read."""
+
+
 @dataclass(frozen=True, eq=False)
 class SceneSummary:
-    input: Input
+    input: Outline
+    hashes: Future[dict[str, str]]
+    """Long embeddings take a while, in which a lone scene's planning goes on."""
     whole: Clip
     profile: Profile
     signature: Floats
@@ -53,6 +59,9 @@ class SceneSummary:
     is_partly_labelled: bool
     is_detected_once: bool
     """Whether only one frame has detections, as in a single-object clip whose first box is given."""
+
+    def hashed_input(self) -> Input:
+        return Input(**dict(self.input), hashes=self.hashes.result())
 
 
 def summarise(
@@ -66,36 +75,34 @@ def summarise(
     tracker: Tracker | None = None,
     jobs: int = 1,
 ) -> SceneSummary:
-    with local_threads(jobs) as threads:
-        hashing = threads.submit(_hashes, source, scene, labels=labels, events=events)
-        traits, profile, signature = traits_of(scene), profile_for(tracker, scene), signature_of(scene)
-        occupancy = Occupancy.of(scene)
-        conditions = Conditions.of(tracker.as_seen(scene) if tracker else scene)
+    threads = local_threads(jobs)
+    hashes = threads.submit(_hashes, source, scene, labels=labels, events=events)
+    threads.shutdown(wait=False)
     files = None
     if isinstance(source, SceneFiles):
         paths: dict[str, Any] = {
             key: path.absolute() for key, path in vars(source).items() if isinstance(path, Path)
         }
         files = replace(source, **paths)
-    record = Input(
+    outline = Outline(
         name=name,
         files=files,
-        hashes=hashing.result(),
         fps=scene.fps,
         frames=scene.length,
         boxes=len(scene.detections),
-        traits=traits,
+        traits=traits_of(scene),
         events=events,
         embedder=scene.embedder,
         main_classes=scene.main_classes,
     )
     return SceneSummary(
-        record,
+        outline,
+        hashes,
         Clip(index, 0, scene.length),
-        profile,
-        signature,
-        occupancy,
-        conditions,
+        profile_for(tracker, scene),
+        signature_of(scene),
+        Occupancy.of(scene),
+        Conditions.of(tracker.as_seen(scene) if tracker else scene),
         _is_partly_labelled(scene),
         len(scene.detections.filled_frames) == 1,
     )
@@ -152,7 +159,7 @@ def _hash_rows(rows: Boxes) -> str:
     return digest.hexdigest()
 
 
-def shared_embedder(inputs: Sequence[Input]) -> dict[str, Any] | None:
+def shared_embedder(inputs: Sequence[Outline]) -> dict[str, Any] | None:
     """The one embedder that all the scenes have, if there is one."""
     first, *others = (one.embedder for one in inputs)
     return first if first and all(other and identity(other) == identity(first) for other in others) else None

@@ -39,7 +39,7 @@ def _in_group(name: str, group: str) -> bool:
 
 
 def _same_video(one: SceneSummary, other: SceneSummary) -> bool:
-    shared = dict(one.input.hashes.items() & other.input.hashes.items())
+    shared = dict(one.hashes.result().items() & other.hashes.result().items())
     if shared.keys() & {"labels", "footage", "detections"}:
         return True
     # Where no length is stated it ends at the last box, which differs a little between detectors.
