@@ -107,7 +107,7 @@ def hour(scenes: Scenes) -> None:
     tune(short, "--trials", 17, env=released(scenes.scratch))  # compiles
     rows = [(f"{COMMIT}, 17 trials", *tune(long, "--trials", 17, env=released(scenes.scratch)))]
     tune(long, "--trials", 2, "--split", "holdout")  # compiles for 16 bits
-    rows += [("now", *tune(long)), ("--jobs 8", *tune(long, "--jobs", 8))]
+    rows += [("now", *tune(long)), ("--jobs 64", *tune(long, "--jobs", 64))]
     with no_cached_footage():
         rows += [("from its video", *tune(long, *video))]
     show_table(("tune on the hour", "seconds", "peak MB"), rows)

@@ -1,10 +1,13 @@
 import pickle
 import socket
+from contextlib import closing
 
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import vmtune
+from vmtune.runs.options import Options
+from vmtune.runs.planning import plan_run
 from vmtune.search import clips, workers
 
 
@@ -38,6 +41,13 @@ def test_a_scheduler_that_does_not_answer(refused, folder, monkeypatch):
 def test_the_result_is_the_same_for_any_number_of_jobs(scene):
     one, *others = (vmtune.tune(scene, trials=40, jobs=jobs) for jobs in (1, 2, 7))
     assert others == [one, one]
+
+
+@pytest.mark.parametrize(("tracker", "width"), [(None, 12), ("adaptive", 12), ("sort", 64), ("auto", 64)])
+def test_only_adaptive_leaves_some_of_many_jobs_unused(scene, tracker, width):
+    with closing(workers.Threads(64)) as threads:
+        plan_run([scene], {0: "gate"}, Options(tracker=tracker), threads)
+        assert threads.width == threads._executor._max_workers == width
 
 
 @pytest.mark.parametrize("places", [(3, 4, 5), (3, 3)])

@@ -9,7 +9,7 @@ from vmtune.errors import InputError, notice
 from vmtune.runs.options import Options
 from vmtune.scene import Scene
 from vmtune.scene.profile import Profile
-from vmtune.trackers import ByteTrack, DeepSort, Tracker
+from vmtune.trackers import Adaptive, ByteTrack, DeepSort, Tracker
 from vmtune.trackers.core.conditions import Conditions
 from vmtune.trackers.steps.settings import OFFLINE
 from vmtune.validation.drift import is_new_view
@@ -43,6 +43,10 @@ class TrackerChoice:
     def has_memos(self) -> bool:
         """Whether some tracker may remember the distances between embeddings."""
         return self.options.tracker == AUTO or bool(self.baseline and self.baseline.needs_embeddings)
+
+    @property
+    def is_adaptive_alone(self) -> bool:
+        return self.options.tracker != AUTO and (not self.baseline or isinstance(self.baseline, Adaptive))
 
     def prepared(self, scene: Scene) -> Scene:
         """Only libraries' trackers need anything more from the footage."""

@@ -35,6 +35,9 @@ from vmtune.validation.inputs import SceneSummary, shared_embedder, summarise
 from vmtune.validation.splits import Fold, TooShort, shared_blocks
 from vmtune.validation.videos import Video, group_videos
 
+ADAPTIVE_THREADS = 12
+"""Its trials share one pass over each clip. More threads would each hold the same rows, and wait for the GIL."""
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:
@@ -86,6 +89,8 @@ def plan_run(
     A scene that cannot be read, or on which the baseline cannot be scored, is reported and left out.
     """
     asked = TrackerChoice.of(options)
+    if asked.is_adaptive_alone:
+        workers.spare_memory(max(ADAPTIVE_THREADS, len(sources)))
     sources = [
         source_for(asked.start, source_for(asked.baseline, source)) if index in names else source
         for index, source in enumerate(sources)

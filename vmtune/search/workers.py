@@ -34,6 +34,9 @@ class Workers(Protocol):
 
     def gather(self, futures: Sequence[Future[Any]]) -> list[Any]: ...
 
+    def spare_memory(self, threads: int) -> None:
+        """Use at most that many threads of this process. Call it before the first task."""
+
     def close(self) -> None: ...
 
 
@@ -80,6 +83,10 @@ class Threads:
 
     def gather(self, futures: Sequence[Future[Any]]) -> list[Any]:
         return [future.result() for future in futures]
+
+    def spare_memory(self, threads: int) -> None:
+        if threads < self.width:
+            self.width, self._executor = threads, ThreadPoolExecutor(threads)
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
@@ -135,6 +142,9 @@ class Cluster:
     def gather(self, futures: Sequence[Future[Any]]) -> list[Any]:
         with _cluster_faults():
             return [future.result() for future in futures]
+
+    def spare_memory(self, threads: int) -> None:
+        """Each worker has its own."""
 
     def close(self) -> None:
         self._client.close()
