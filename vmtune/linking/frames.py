@@ -147,11 +147,13 @@ class Selection(NamedTuple):
 
 
 def kept_by(selections: Sequence[Selection]) -> tuple[Tracks, Flags]:
-    """The rows that any of the selections from one pass keeps, and for each of them whether it does."""
+    """All the rows of one pass, and for each selection from it whether it keeps them.
+
+    With fewer rows, the order of the ids, and so a score's last digit, would depend on the other selections.
+    """
     linked, least = selections[0].linked, np.array([own[1:] for own in selections])
     kept = np.where(linked.is_seen, linked.odds > least[:, :1], linked.odds > least[:, 1:])
-    widest = Selection(linked, *least.min(axis=0))
-    return widest.tracks(has_classes=False), kept.compress(kept.any(axis=0), axis=1)
+    return Selection(linked, -np.inf, -np.inf).tracks(has_classes=False), kept
 
 
 @kernel
