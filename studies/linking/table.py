@@ -93,10 +93,9 @@ def on_other_half(scene: Scene, held_out: HeldOut) -> dict[str, float]:
     halves, found = halves_of(scene), []
     networks, names = held_out.networks, [name for name, kind in TRACKERS.items() if kind.takes_steps]
     for seen, unseen in (halves, halves[::-1]):
-        calibration = AdaptiveEngine(networks, Policy()).calibration_after(seen)
-        conventions = learn_conventions(
-            [*filter(None, [AdaptiveEngine(networks, Policy()).lesson_from(seen)])]
-        )
+        cold = AdaptiveEngine(networks, Policy())
+        calibration = cold.calibration_after(seen)
+        conventions = learn_conventions([*filter(None, [cold.lesson_from(seen)])])
         scores = {
             "adaptive, calibrated": adaptive(unseen, networks, calibration=calibration)[0],
             "and with conventions": adaptive(

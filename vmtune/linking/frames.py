@@ -128,8 +128,8 @@ class Selection(NamedTuple):
     """The rows of a pass whose log odds exceed the limit for their kind."""
 
     linked: Linked
-    least_seen: float
-    least_hidden: float
+    least_seen: float = -np.inf
+    least_hidden: float = -np.inf
 
     def tracks(self, *, has_classes: bool) -> Tracks:
         """Ids count from 1 as they appear."""
@@ -153,7 +153,7 @@ def kept_by(selections: Sequence[Selection]) -> tuple[Tracks, Flags]:
     """
     linked, least = selections[0].linked, np.array([own[1:] for own in selections])
     kept = np.where(linked.is_seen, linked.odds > least[:, :1], linked.odds > least[:, 1:])
-    return Selection(linked, -np.inf, -np.inf).tracks(has_classes=False), kept
+    return Selection(linked).tracks(has_classes=False), kept
 
 
 @kernel

@@ -50,10 +50,8 @@ class Lesson(NamedTuple):
     examples: _Examples
 
     @staticmethod
-    def of(scene: Scene, plain: Linked) -> Lesson | None:
+    def of(scene: Scene, plain: Linked) -> Lesson:
         """`plain` is a pass without conventions or delay, with every row and its traits."""
-        if scene.labels is None or not len(scene.labels) or not len(scene.detections):
-            return None
         return Lesson(scene.name, scene.size, _examples(scene, plain))
 
 

@@ -136,6 +136,8 @@ class AdaptiveEngine:
         return Selection(self._linked(scene), log_odds_of(seen), log_odds_of(hidden))
 
     def lesson_from(self, scene: Scene) -> Lesson | None:
+        if scene.labels is None or not len(scene.labels) or not len(scene.detections):
+            return None
         return Lesson.of(scene, replace(self._plain(), calibration=None)._linked(scene))
 
     def live(self, fps: float | None) -> LiveAdaptive:
