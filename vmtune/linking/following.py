@@ -8,11 +8,12 @@ from vmtune.kernels.jit import inline, inner
 from vmtune.kernels.neighbours import place
 from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
+from vmtune.linking.effort import effort_for
 from vmtune.linking.measures import averaged, distance, keep_cheapest, log, shape_at
 from vmtune.linking.network import Network, log_odds
 from vmtune.linking.reach import around, find_near
 from vmtune.linking.sightings import learn_lasting
-from vmtune.linking.state import IDENTITY, LATEST, STEP_CANDIDATES, State
+from vmtune.linking.state import IDENTITY, LATEST, State
 
 MOMENT = 0.15
 """Seconds without a box, after which a link is never sure."""
@@ -128,7 +129,7 @@ def _list_pairs(state: State, count: int) -> None:
                 clock, tracklet, shape_at(tracklet.expected), shape, clock.frame - tracklet.last
             )
             if cost < reach:
-                stop = keep_cheapest(pairs, first, stop, STEP_CANDIDATES, slot, cost)
+                stop = keep_cheapest(pairs, first, stop, effort_for(count).steps, slot, cost)
         while stop > first and pairs[stop - 1].cost > pairs[first].cost + 0.6 * reach:
             stop -= 1
         for index in range(first, stop):

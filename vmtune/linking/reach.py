@@ -7,8 +7,8 @@ import numpy as np
 from vmtune.arrays import Four, Ints, Record, Records
 from vmtune.kernels.jit import inline
 from vmtune.kernels.neighbours import Sides, empty_sides, touching
+from vmtune.linking.effort import Effort
 
-MOST_NEAR, LEAST_SHARE = 100, 0.25
 SEARCH = np.dtype([("narrowed", "f8"), ("searches", "i8"), ("found", "i8")])
 """The searches for predecessors in a frame. Only a few of the nearest are weighed, so in a dense crowd they narrow."""
 
@@ -32,10 +32,10 @@ def find_near(areas: Areas, count: int, own: Four) -> int:
 
 
 @inline
-def share_of_reach(search: Record) -> float:
-    """Start a frame's searches. Their reach shrinks while each finds over `MOST_NEAR`, and grows back."""
-    change = (MOST_NEAR * (search.searches + 1) / (search.found + MOST_NEAR)) ** 0.25
-    share = min(max((1 - search.narrowed) * change, LEAST_SHARE), 1.0)
+def share_of_reach(search: Record, effort: Effort) -> float:
+    """Start a frame's searches. Their reach shrinks while each finds too many, and grows back."""
+    change = (effort.most_near * (search.searches + 1) / (search.found + effort.most_near)) ** 0.25
+    share = min(max((1 - search.narrowed) * change, effort.least_share), 1.0)
     search.narrowed, search.searches, search.found = 1 - share, 0, 0
     return share
 

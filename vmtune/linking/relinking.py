@@ -6,25 +6,24 @@ from vmtune.kernels.jit import inline, inner
 from vmtune.kernels.neighbours import place
 from vmtune.linking import motion, tracklets
 from vmtune.linking.appearance import strangeness, stranger_odds
+from vmtune.linking.effort import Effort, effort_for
 from vmtune.linking.measures import distance, keep_cheapest, keep_offer, length, log, shape_at
 from vmtune.linking.network import Network, log_odds
 from vmtune.linking.reach import around, find_predecessors, share_of_reach, united
 from vmtune.linking.sightings import margin_of
 from vmtune.linking.state import IDENTITY, LATEST, LINK_CANDIDATES, OFFERS, OWN, State
 
-GROWTH = 1.4
-"""A tracklet is weighed again when it has grown by this factor."""
-
 
 @inner
 def relink(state: State, network: Network) -> None:
     clock, is_laid_out = state.clock[0], False
+    effort = effort_for(clock.sightings)
     for index in range(clock.live):
         tracklet = state.tracklets[state.order[index]]
-        if tracklet.is_open and tracklet.boxes >= GROWTH * tracklet.weighed:
+        if tracklet.is_open and tracklet.boxes >= effort.growth * tracklet.weighed:
             if not is_laid_out:
                 is_laid_out = True
-                _lay_out_reaches(state)
+                _lay_out_reaches(state, effort)
             tracklet.weighed, first = tracklet.boxes, clock.links
             _list_candidates(state, index)
             _make_offers(state, network, tracklet, first)
@@ -40,9 +39,10 @@ def link_reach(known: Record) -> float:
 
 
 @inner
-def _lay_out_reaches(state: State) -> None:
+def _lay_out_reaches(state: State, effort: Effort) -> None:
     """Where each tracklet's successor may have begun, at any time until now."""
-    clock, reach = state.clock[0], link_reach(state.calibration[0]) * share_of_reach(state.areas.search[0])
+    clock = state.clock[0]
+    reach = link_reach(state.calibration[0]) * share_of_reach(state.areas.search[0], effort)
     for index in range(clock.live):
         earlier = state.tracklets[state.order[index]]
         gap, last = clock.frame - earlier.last, shape_at(earlier.value[motion.LAST])

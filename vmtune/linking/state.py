@@ -9,6 +9,7 @@ import numpy as np
 
 from vmtune.arrays import Ints, Record, Records, Vectors
 from vmtune.kernels.assignment import COLUMN, EDGE
+from vmtune.linking.effort import FULL
 from vmtune.linking.features import LINK, SHOW, STEP, columns_of
 from vmtune.linking.reach import Areas
 
@@ -16,8 +17,8 @@ MODELS = 5
 """Motion models that run side by side."""
 REMEMBERED_SCORES = 256
 SCORE_BANDS = 8
-STEP_CANDIDATES, LINK_CANDIDATES = 5, 10
-"""The most earlier tracklets that are weighed for one box, and for one tracklet."""
+LINK_CANDIDATES = 10
+"""The most earlier tracklets that are weighed for one tracklet."""
 OFFERS = 4
 """The most of those that a tracklet keeps as possible predecessors."""
 OWN, IDENTITY, LATEST = range(3)
@@ -148,10 +149,10 @@ class State(NamedTuple):
             np.arange(room),
             np.zeros(room, SIGHTING),
             np.zeros((room, dimensions), np.float32),
-            Table.empty(room * STEP_CANDIDATES, PAIR, STEP),
+            Table.empty(room * FULL.steps, PAIR, STEP),
             Table.empty(room * LINK_CANDIDATES, PAIR, LINK),
             Table.empty(room, SHOWN, SHOW),
-            np.zeros(room * max(STEP_CANDIDATES, OFFERS), EDGE),
+            np.zeros(room * max(FULL.steps, OFFERS), EDGE),
             np.zeros(room, COLUMN),
             np.zeros(room, np.int64),
             np.zeros((room, 3), np.float32),

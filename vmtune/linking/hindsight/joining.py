@@ -6,6 +6,7 @@ from vmtune.arrays import NONE, Floats, Record, Vectors
 from vmtune.kernels.assignment import choose_best, set_edge
 from vmtune.kernels.jit import inline, inner
 from vmtune.kernels.neighbours import place
+from vmtune.linking.effort import Effort, effort_for
 from vmtune.linking.hindsight.history import (
     History,
     box_of,
@@ -26,7 +27,6 @@ from vmtune.linking.relinking import link_reach
 from vmtune.linking.state import OFFERS
 from vmtune.linking.tracklets import class_odds
 
-CANDIDATES = 8
 BONUS = 0.9
 """Log odds. Where links are in doubt, tracks are broken anyway, so a wrong one costs less than a missed one."""
 
@@ -39,12 +39,22 @@ def rejoin(history: History, network: Network, hidden: Vectors) -> None:
     if not lags.weighing or first == stop:
         return
     _update_tails(history, first)
-    _lay_out_reaches(history, frame)
+    effort = effort_for(_sightings_among(history, first, stop))
+    _lay_out_reaches(history, frame, effort)
     for row in range(first, stop):
         head = box_of(history, row)
         if head.is_head and not is_further_back(history, head.online, row, lags.reach):
-            _weigh(history, network, hidden, row)
+            _weigh(history, network, hidden, row, effort.joins)
     _choose(history, first_row_of(history, lags.now - lags.closing), stop)
+
+
+@inline
+def _sightings_among(history: History, first: int, stop: int) -> int:
+    """Faint boxes have rows too."""
+    count = 0
+    for row in range(first, stop):
+        count += box_of(history, row).slot != NONE
+    return count
 
 
 @inner
@@ -66,11 +76,11 @@ def _update_tails(history: History, stop_row: int) -> None:
 
 
 @inner
-def _weigh(history: History, network: Network, hidden: Vectors, row: int) -> None:
+def _weigh(history: History, network: Network, hidden: Vectors, row: int, most: int) -> None:
     lags, head, link, joins = history.lags[0], box_of(history, row), link_of(history, row), history.joins
     fit_side(history, LATER, row)
     first, head.is_weighed = lags.joins, True
-    _list_candidates(history, row)
+    _list_candidates(history, row, most)
     if lags.joins > first:
         gather_looks(history, LATER, row)
     for index in range(first, lags.joins):
@@ -101,9 +111,9 @@ def _take_up_tail(history: History, row: int) -> None:
 
 
 @inner
-def _lay_out_reaches(history: History, frame: int) -> None:
+def _lay_out_reaches(history: History, frame: int, effort: Effort) -> None:
     scene = latest_frame(history)
-    reach = link_reach(scene) * share_of_reach(history.areas.search[0])
+    reach = link_reach(scene) * share_of_reach(history.areas.search[0], effort)
     for index in range(history.lags[0].tails):
         tail = box_of(history, history.tails[index])
         gap, last = frame - tail.frame, shape_at(tail.shape)
@@ -119,12 +129,12 @@ def _carried(scene: Record, gap: int) -> float:
 
 
 @inner
-def _list_candidates(history: History, row: int) -> None:
+def _list_candidates(history: History, row: int, most: int) -> None:
     """The online choice is always among them."""
     lags, head, run, scene = history.lags[0], box_of(history, row), history.runs[LATER], latest_frame(history)
     first, patience = lags.joins, (0.2 + 0.8 * run.realness / run.boxes) * lags.fps
     if head.online != NONE and is_free(history, head.online):
-        lags.joins = keep_cheapest(history.joins.rows, first, first, CANDIDATES, head.online, -np.inf)
+        lags.joins = keep_cheapest(history.joins.rows, first, first, most, head.online, -np.inf)
     shape, back = shape_at(head.shape), -_carried(scene, lags.reach) * (1 - history.areas.search[0].narrowed)
     origin = shape[0] + back * run.rate[MIDDLE, 0], shape[1] + back * run.rate[MIDDLE, 1], 0.0, 0.0
     found = find_predecessors(history.areas, lags.tails, around(shape, origin, 0.0))
@@ -145,7 +155,7 @@ def _list_candidates(history: History, row: int) -> None:
         if cost < link_reach(scene) * (0.5 + tail.worth):
             rival = link_of(history, earlier).next
             cost += 0.5 * (rival != NONE and box_of(history, rival).frame < head.frame) - tail.worth
-            lags.joins = keep_cheapest(history.joins.rows, first, lags.joins, CANDIDATES, earlier, cost)
+            lags.joins = keep_cheapest(history.joins.rows, first, lags.joins, most, earlier, cost)
 
 
 @inner
