@@ -10,7 +10,7 @@ from benchmarks.scenes import Scenes
 from vmtune.cli.display import show_table
 
 FRAMES = 110
-OBJECTS = (5, 20, 50, 200, 500, 5000)
+OBJECTS = (5, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 MOST_FOR_THE_RELEASE = 500
 # It runs in a process of its own, so that it can be another release's, and has its own peak of memory.
 MEASURE = """

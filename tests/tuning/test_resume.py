@@ -126,3 +126,13 @@ def test_without_out_the_same_command_finds_its_unfinished_run(cli, folder, tmp_
     interrupted(folder, tmp_path / "runs/square")
     assert str(Path("runs/square/best.yaml")) in cli("tune", folder, *FLAGS)
     assert str(Path("runs/square-2/best.yaml")) in cli("tune", folder, *FLAGS)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_file_that_cannot_be_hashed_is_named(folder, monkeypatch, jobs):
+    def refuse(path):
+        raise PermissionError(errno.EACCES, "Permission denied", path)
+
+    monkeypatch.setattr("vmtune.validation.inputs.content_hash", refuse)
+    with pytest.raises(vmtune.InputError, match=r"det\.txt: Permission denied"):
+        vmtune.tune(folder, jobs=jobs, **OPTIONS)

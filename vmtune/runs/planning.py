@@ -246,7 +246,7 @@ def _refuse_leak(options: Options, scenes: list[SceneSummary]) -> None:
     if options.earlier_inputs and options.baseline and options.split != "none":
         seen = {scene.hashes["detections"] for scene in options.earlier_inputs}
         for scene in scenes:
-            if scene.hashes.result()["detections"] in seen:
+            if scene.hashed_input().hashes["detections"] in seen:
                 raise InputError(
                     f"the run to start from was tuned on {scene.input.name}, so none of it is unseen: "
                     "give new footage, or leave out --from or --baseline"

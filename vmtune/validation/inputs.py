@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from vmtune.arrays import Floats
+from vmtune.errors import InputError, describe
 from vmtune.events.scenes import EventFiles, EventScene
 from vmtune.footage.options import identity
 from vmtune.footage.store import content_hash, key_of
@@ -61,7 +62,10 @@ class SceneSummary:
     """Whether only one frame has detections, as in a single-object clip whose first box is given."""
 
     def hashed_input(self) -> Input:
-        return Input(**dict(self.input), hashes=self.hashes.result())
+        try:
+            return Input(**dict(self.input), hashes=self.hashes.result())
+        except OSError as error:
+            raise InputError(describe(error)) from None
 
 
 def summarise(
