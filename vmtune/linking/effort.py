@@ -22,7 +22,7 @@ class Effort(NamedTuple):
 
 FULL = Effort(steps=5, joins=8, growth=1.4, most_near=100, least_share=0.25)
 SPARING = Effort(steps=3, joins=4, growth=2.0, most_near=16, least_share=0.1)
-"""Any less, or fewer candidates for an online link, loses IDF1 on real footage."""
+"""A much narrower search, or fewer candidates for an online link, loses IDF1 on real footage."""
 
 
 @inline
